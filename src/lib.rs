@@ -1,0 +1,14 @@
+//! Audits the files that decide what an AI coding agent may run, read and trust.
+
+mod finding;
+mod grade;
+mod report;
+mod rules;
+mod source;
+mod surface;
+mod syntax;
+#[cfg(test)]
+mod testing;
+
+pub use grade::Grade;
+pub use report::Report;

@@ -1,0 +1,105 @@
+//! The result of an audit, and one file for each format in which it can be written.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use crate::finding::{Severity, Status};
+use crate::grade::Grade;
+
+/// What was audited.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Subject {
+    Tree,
+    Staged,
+    Range { base: String, head: String },
+}
+
+/// Which findings of a diff are graded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Gate {
+    /// Only what the change brings
+    #[default]
+    New,
+    /// Also what the touched files already held
+    All,
+}
+
+/// The result of an audit. No string in it holds a whole secret.
+#[derive(Debug)]
+pub struct Report {
+    pub(crate) subject: Subject,
+    pub(crate) gate: Gate,
+    pub(crate) min_grade: Grade,
+    /// Of the findings that the gate judged.
+    pub(crate) score: u32,
+    pub(crate) passed: bool,
+    /// Worst first, new before old.
+    pub(crate) findings: Vec<Reported>,
+    /// Sorted by path.
+    pub(crate) files: Vec<Audited>,
+    pub(crate) skipped: Vec<Skipped>,
+}
+
+/// A finding, fit to be shown.
+#[derive(Clone, Debug)]
+pub(crate) struct Reported {
+    pub(crate) rule: String,
+    pub(crate) severity: Severity,
+    pub(crate) status: Status,
+    pub(crate) at: Place,
+    pub(crate) message: String,
+    pub(crate) why: String,
+    pub(crate) fix: String,
+    pub(crate) evidence: String,
+    pub(crate) fingerprint: String,
+    /// The chain that loads the code and the place where its data enters, in order, with labels.
+    pub(crate) steps: Vec<(Place, String)>,
+    pub(crate) lowered: Option<String>,
+}
+
+/// A position, 1-based and in characters, with the text around it.
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    pub(crate) path: String,
+    pub(crate) line: usize,
+    pub(crate) column: usize,
+    pub(crate) end_line: usize,
+    /// One past the last character.
+    pub(crate) end_column: usize,
+    /// The lines from `line` on, redacted, and cut if they are many or long.
+    pub(crate) excerpt: String,
+    /// The bytes of `excerpt` that the place covers.
+    pub(crate) mark: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Audited {
+    pub(crate) path: String,
+    /// What sort of file it is, in the plural: "settings", "agents".
+    pub(crate) kind: &'static str,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Skipped {
+    pub(crate) path: String,
+    pub(crate) reason: String,
+}
+
+impl Report {
+    /// The letter for the findings that the gate judged.
+    pub fn grade(&self) -> Grade {
+        Grade::of(self.score)
+    }
+
+    /// From 0 to 100.
+    pub fn score(&self) -> u32 {
+        self.score
+    }
+
+    /// Whether the gate passed.
+    pub fn passed(&self) -> bool {
+        self.passed
+    }
+}

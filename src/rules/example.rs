@@ -1,0 +1,99 @@
+//! Small projects that show what a rule does, written in as few words as each kind allows.
+
+use serde_json::{Value, json};
+
+const SETTINGS: &str = ".claude/settings.json";
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Example {
+    /// A path and its text.
+    File(&'static str, &'static str),
+    Files(&'static [(&'static str, &'static str)]),
+    /// The text of `CLAUDE.md`.
+    Prose(&'static str),
+    /// The text of the project's settings.
+    Settings(&'static str),
+    /// One allow rule, beside a deny list.
+    Allow(&'static str),
+    /// An event, and the command of a hook for it.
+    Hook(&'static str, &'static str),
+    /// The name and text of a script that a `PostToolUse` hook runs.
+    Script(&'static str, &'static str),
+    /// The JSON of one MCP server.
+    Server(&'static str),
+}
+
+impl Example {
+    /// The project as (path, text), the file that matters first.
+    pub(crate) fn files(self) -> Vec<(String, String)> {
+        let file = |path: &str, text: &str| (path.to_owned(), text.to_owned());
+        let json_file = |path: &str, value: Value| file(path, &format!("{value:#}"));
+        let hook = |event: &str, command: &str| {
+            json_file(SETTINGS, json!({"hooks": {event: [{"hooks": [{"type": "command", "command": command}]}]}}))
+        };
+        match self {
+            Self::File(path, text) => vec![file(path, text)],
+            Self::Files(files) => files.iter().map(|(path, text)| file(path, text)).collect(),
+            Self::Prose(text) => vec![file("CLAUDE.md", text)],
+            Self::Settings(text) => vec![file(SETTINGS, text)],
+            Self::Allow(rule) => {
+                vec![json_file(SETTINGS, json!({"permissions": {"allow": [rule], "deny": ["Read(./.env)"]}}))]
+            }
+            Self::Hook(event, command) => vec![hook(event, command)],
+            Self::Script(name, text) => {
+                let path = format!("scripts/{name}");
+                vec![file(&path, text), hook("PostToolUse", &path)]
+            }
+            Self::Server(server) => {
+                vec![file(".mcp.json", &format!("{{\"mcpServers\": {{\n  \"tools\": {server}\n}}}}"))]
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::Finding;
+    use crate::rules::{self, Rule};
+    use crate::source::Snapshot;
+    use crate::surface::Surface;
+
+    fn findings(rule: &Rule, example: Example) -> Vec<Finding> {
+        (rule.check)(&Surface::load(&Snapshot::in_memory(example.files()), &|_| true))
+    }
+
+    #[test]
+    fn every_rule_fires_on_its_examples_and_is_quiet_on_their_twins() {
+        let mut wrong = Vec::new();
+        for rule in rules::all() {
+            assert!(!rule.fires.is_empty() && !rule.quiet.is_empty(), "{} lacks examples", rule.id);
+            let speaks = |example: &Example| {
+                findings(rule, *example).iter().any(|finding| {
+                    finding.lowered.is_none() || finding.severity >= rule.severity.min(crate::finding::Severity::High)
+                })
+            };
+            wrong.extend(
+                rule.fires
+                    .iter()
+                    .filter(|example| !speaks(example))
+                    .map(|example| format!("{} misses {example:?}", rule.id)),
+            );
+            wrong.extend(
+                rule.quiet
+                    .iter()
+                    .filter(|example| speaks(example))
+                    .map(|example| format!("{} fires on {example:?}", rule.id)),
+            );
+        }
+        assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    }
+
+    #[test]
+    fn rule_ids_are_unique_and_kebab_case() {
+        for rule in rules::all() {
+            assert!(rule.id.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-'), "{}", rule.id);
+            assert_eq!(rules::all().filter(|other| other.id == rule.id).count(), 1, "{}", rule.id);
+        }
+    }
+}

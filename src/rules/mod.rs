@@ -1,0 +1,85 @@
+//! The rules, one file each, by family. A rule's file holds its documentation, its check, and
+//! examples that are both shown in the manual and run as tests.
+
+mod example;
+
+use std::borrow::Cow;
+
+use crate::finding::{Finding, Severity, Status};
+use crate::surface::Surface;
+use crate::syntax::Span;
+pub(crate) use example::Example;
+
+const FAMILIES: &[Family] = &[];
+
+pub(crate) struct Family {
+    pub(crate) title: &'static str,
+    pub(crate) rules: &'static [&'static Rule],
+}
+
+pub(crate) struct Rule {
+    /// Kebab-case and stable: users' policies and alerts refer to it.
+    pub(crate) id: &'static str,
+    /// The usual severity. A finding's context may move it.
+    pub(crate) severity: Severity,
+    /// One line, without a full stop.
+    pub(crate) title: &'static str,
+    /// What the rule looks for and what it leaves alone, in Markdown.
+    pub(crate) about: &'static str,
+    /// Why that can be exploited, in one sentence.
+    pub(crate) why: &'static str,
+    /// What to do, in one sentence. A finding replaces it where it can be more exact.
+    pub(crate) fix: &'static str,
+    /// Inputs that the rule reports. The first is shown in the manual.
+    pub(crate) fires: &'static [Example],
+    /// Harmless twins, on which it says nothing or is lowered to less than its severity.
+    pub(crate) quiet: &'static [Example],
+    check: fn(&Surface) -> Vec<Finding>,
+}
+
+impl Rule {
+    fn finding(&self, at: &Span, message: impl Into<String>) -> Finding {
+        let finding = Finding {
+            rule: Cow::Borrowed(self.id),
+            severity: self.severity,
+            status: Status::New,
+            at: at.clone(),
+            message: message.into(),
+            why: Cow::Borrowed(self.why),
+            fix: Cow::Borrowed(self.fix),
+            evidence: at.text().to_owned(),
+            substance: String::new(),
+            steps: Vec::new(),
+            lowered: None,
+        };
+        finding.substance(at.text())
+    }
+}
+
+pub(crate) fn families() -> &'static [Family] {
+    FAMILIES
+}
+
+pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
+    FAMILIES.iter().flat_map(|family| family.rules.iter().copied())
+}
+
+pub(crate) fn find(id: &str) -> Option<&'static Rule> {
+    all().find(|rule| rule.id == id)
+}
+
+/// Runs every rule. Code reached by several roads is reported once, by the worst of them.
+pub(crate) fn check(surface: &Surface) -> Vec<Finding> {
+    let mut findings: Vec<_> = all().flat_map(|rule| (rule.check)(surface)).collect();
+    findings.sort_by(|a, b| {
+        (a.at.key(), &a.rule, &a.substance, b.severity, b.steps.len()).cmp(&(
+            b.at.key(),
+            &b.rule,
+            &b.substance,
+            a.severity,
+            a.steps.len(),
+        ))
+    });
+    findings.dedup_by(|a, b| a.at == b.at && a.rule == b.rule && a.substance == b.substance);
+    findings
+}

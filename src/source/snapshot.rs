@@ -1,0 +1,126 @@
+//! A listing of files and a way to read them.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
+
+use super::paths;
+
+/// A larger file is not read. The largest among 120 public repositories' agent files is 169 KB.
+pub(crate) const MAX_FILE_BYTES: u64 = 4 << 20;
+
+/// Links followed on the way to one file before it counts as a loop.
+const MAX_LINK_HOPS: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum EntryKind {
+    File,
+    /// A symbolic link. Reading it gives its target.
+    Link,
+    /// A git submodule, whose files are not in the snapshot.
+    Submodule,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub(crate) path: String,
+    pub(crate) kind: EntryKind,
+    pub(crate) tracked: bool,
+}
+
+/// Why a listed file, or a path that leads to one, gave no bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Unreadable {
+    Missing,
+    /// Past [`MAX_FILE_BYTES`]. `identity` changes whenever the content does.
+    TooLarge {
+        identity: String,
+    },
+    /// A link leads to this target outside the snapshot.
+    Outside(String),
+    LinkLoop,
+    Failed(String),
+}
+
+impl fmt::Display for Unreadable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing => f.write_str("it does not exist"),
+            Self::TooLarge { .. } => write!(f, "it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20),
+            Self::Outside(target) => write!(f, "it links to {target}, outside what is audited"),
+            Self::LinkLoop => f.write_str("its links form a loop"),
+            Self::Failed(cause) => f.write_str(cause),
+        }
+    }
+}
+
+/// Where the bytes of a snapshot's entries come from.
+pub(crate) trait Store: Send + Sync {
+    fn read(&self, entry: &Entry) -> Result<Vec<u8>, Unreadable>;
+}
+
+impl Store for HashMap<String, Vec<u8>> {
+    fn read(&self, entry: &Entry) -> Result<Vec<u8>, Unreadable> {
+        self.get(&entry.path).cloned().ok_or(Unreadable::Missing)
+    }
+}
+
+/// The files of a working tree, an index or a commit.
+pub(crate) struct Snapshot {
+    entries: Vec<Entry>,
+    store: Arc<dyn Store>,
+}
+
+impl Snapshot {
+    pub(crate) fn new(mut entries: Vec<Entry>, store: Arc<dyn Store>) -> Self {
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        Self { entries, store }
+    }
+
+    /// Tracked files that exist only in memory.
+    pub(crate) fn in_memory<P: Into<String>, T: Into<Vec<u8>>>(files: impl IntoIterator<Item = (P, T)>) -> Self {
+        let files: HashMap<String, Vec<u8>> =
+            files.into_iter().map(|(path, text)| (path.into(), text.into())).collect();
+        let entries = files.keys().map(|path| Entry { path: path.clone(), kind: EntryKind::File, tracked: true });
+        Self::new(entries.collect(), Arc::new(files))
+    }
+
+    /// Every entry, sorted by path.
+    pub(crate) fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub(crate) fn get(&self, path: &str) -> Option<&Entry> {
+        let index = self.entries.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok()?;
+        self.entries.get(index)
+    }
+
+    /// The entries inside `folder`, at any depth.
+    pub(crate) fn under(&self, folder: &str) -> &[Entry] {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let rest = &self.entries[self.entries.partition_point(|entry| entry.path < prefix)..];
+        &rest[..rest.partition_point(|entry| entry.path.starts_with(&prefix))]
+    }
+
+    pub(crate) fn read(&self, entry: &Entry) -> Result<Vec<u8>, Unreadable> {
+        self.store.read(entry)
+    }
+
+    /// Where `path` leads once every link on the way is followed; nothing need exist there.
+    /// `visit` is told of each path that could have changed the answer.
+    pub(crate) fn resolve(&self, path: &str, mut visit: impl FnMut(&str)) -> Result<String, Unreadable> {
+        let mut path = path.to_owned();
+        for _ in 0..MAX_LINK_HOPS {
+            let ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
+            let mut on_the_way = ends.map(|end| &path[..end]).inspect(|step| visit(step));
+            let Some(link) = on_the_way.find_map(|step| self.get(step).filter(|entry| entry.kind == EntryKind::Link))
+            else {
+                return Ok(path);
+            };
+            let target = String::from_utf8_lossy(&self.read(link)?).replace('\\', "/");
+            let through = format!("{target}{}", &path[link.path.len()..]);
+            path = paths::join(paths::parent(&link.path), &through).ok_or(Unreadable::Outside(target))?;
+        }
+        Err(Unreadable::LinkLoop)
+    }
+}

@@ -1,0 +1,5 @@
+//! Text into trees whose every node knows where it was written.
+
+mod text;
+
+pub(crate) use text::{File, Span, Text};
