@@ -4,6 +4,7 @@ mod finding;
 mod grade;
 mod report;
 mod rules;
+mod secrets;
 mod source;
 mod surface;
 mod syntax;

@@ -1,11 +1,16 @@
 //! The result of an audit, and one file for each format in which it can be written.
 
+mod excerpt;
+mod present;
+mod visible;
+
 use std::ops::Range;
 
 use serde::Serialize;
 
 use crate::finding::{Severity, Status};
 use crate::grade::Grade;
+pub(crate) use present::Presenter;
 
 /// What was audited.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,0 +1,211 @@
+//! Turns what the rules found into what may be shown: redacted first, and only then shortened.
+
+use std::cell::OnceCell;
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
+
+use super::Reported;
+use super::excerpt::Quotable;
+use super::visible::visible;
+use crate::finding::Finding;
+use crate::secrets::Redactor;
+use crate::syntax::{File, Span};
+
+/// In characters.
+const LONGEST_MESSAGE: usize = 240;
+const LONGEST_EVIDENCE: usize = 400;
+const LONGEST_ADVICE: usize = 800;
+
+/// How much of a secret's digest enters a fingerprint: enough to tell a swapped secret from the old
+/// one, and so little that one guess in 4,096 fits.
+const SECRET_BITS: u32 = 12;
+
+/// The one way from a [`Finding`] to a report.
+pub(crate) struct Presenter {
+    files: Vec<Arc<File>>,
+    redactor: OnceCell<Redactor>,
+}
+
+impl Presenter {
+    /// Takes every file whose text a finding might quote. None is searched until there is a need.
+    pub(crate) fn new<'a>(files: impl IntoIterator<Item = &'a Arc<File>>) -> Self {
+        Self { files: files.into_iter().cloned().collect(), redactor: OnceCell::new() }
+    }
+
+    /// The findings as they may be shown: worst first, new before old, then by position.
+    pub(crate) fn present(&self, findings: &[Finding]) -> Vec<Reported> {
+        let mut findings: Vec<_> = findings.iter().collect();
+        findings.sort_by_key(|finding| (finding.at.key(), &finding.rule, &finding.substance, &finding.message));
+
+        // Both sides of a diff have a file of one path, so a file is known by its address.
+        let mut quotable = HashMap::new();
+        let mut place = |span: &Span| {
+            let file = quotable.entry(Arc::as_ptr(span.file()));
+            file.or_insert_with(|| Quotable::new(span.file(), self.redactor())).place(span.range())
+        };
+        let mut occurrences = HashMap::new();
+        let mut reported = Vec::with_capacity(findings.len());
+        for finding in findings {
+            let identity = self.identity(finding);
+            let occurrence = *occurrences.entry(identity).and_modify(|count| *count += 1).or_insert(0_u64);
+            let digest = Sha256::new().chain_update(identity).chain_update(occurrence.to_be_bytes()).finalize();
+            let steps = finding.steps.iter().map(|step| (place(&step.at), self.line(&step.label, LONGEST_MESSAGE)));
+            reported.push(Reported {
+                rule: visible(&finding.rule),
+                severity: finding.severity,
+                status: finding.status,
+                steps: steps.collect(),
+                at: place(&finding.at),
+                message: self.line(&finding.message, LONGEST_MESSAGE),
+                why: self.line(&finding.why, LONGEST_ADVICE),
+                fix: self.line(&finding.fix, LONGEST_ADVICE),
+                evidence: self.lines(&finding.evidence),
+                fingerprint: digest[..8].iter().map(|byte| format!("{byte:02x}")).collect(),
+                lowered: finding.lowered.as_ref().map(|reason| self.line(reason, LONGEST_MESSAGE)),
+            });
+        }
+        reported.sort_by_key(|finding| (Reverse(finding.severity), finding.status));
+        reported
+    }
+
+    /// `text` on one line, without secrets, and with nothing in it hidden or obeyed by a terminal.
+    pub(crate) fn redact(&self, text: &str) -> String {
+        visible(&self.redactor().redact(text))
+    }
+
+    fn redactor(&self) -> &Redactor {
+        self.redactor.get_or_init(|| Redactor::new(&self.files))
+    }
+
+    fn line(&self, text: &str, limit: usize) -> String {
+        let redacted = self.redactor().redact(text);
+        clip(visible(&redacted.split_ascii_whitespace().collect::<Vec<_>>().join(" ")), limit)
+    }
+
+    fn lines(&self, text: &str) -> String {
+        let redacted = self.redactor().redact(text);
+        clip(redacted.lines().map(visible).collect::<Vec<_>>().join("\n"), LONGEST_EVIDENCE)
+    }
+
+    /// What equal findings share, wherever in their file they stand.
+    fn identity(&self, finding: &Finding) -> [u8; 32] {
+        let whole = Sha256::digest(&finding.substance);
+        let hint = u16::from_be_bytes([whole[0], whole[1]]) >> (u16::BITS - SECRET_BITS);
+        let substance = self.redactor().redact(&finding.substance);
+        Sha256::digest(format!("{}\0{}\0{substance}\0{hint}", finding.rule, finding.at.path())).into()
+    }
+}
+
+fn clip(mut text: String, limit: usize) -> String {
+    if let Some((cut, _)) = text.char_indices().nth(limit) {
+        text.replace_range(cut.., "…");
+    }
+    text
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use std::collections::HashSet;
+
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::finding::{Severity, Status};
+    use crate::secrets::fake;
+
+    pub(in crate::report) fn finding(at: Span) -> Finding {
+        let text = at.text().to_owned();
+        Finding {
+            rule: "a-rule".into(),
+            severity: Severity::High,
+            status: Status::New,
+            at,
+            message: format!("Runs {text}"),
+            why: text.clone().into(),
+            fix: format!("Remove {text}").into(),
+            evidence: text.clone(),
+            substance: text,
+            steps: Vec::new(),
+            lowered: None,
+        }
+    }
+
+    fn present(text: &str, part: &str) -> Vec<Reported> {
+        let file = File::new("a", text);
+        let findings: Vec<_> =
+            text.match_indices(part).map(|(at, _)| finding(file.span(at..at + part.len()))).collect();
+        Presenter::new([&file]).present(&findings)
+    }
+
+    #[test]
+    fn neighbouring_secrets_are_redacted_and_columns_stay_true() {
+        let text = format!("é DB_PASSWORD={} run {}", fake("", 24, 1), fake("ghp_", 36, 2));
+        let Reported { at, .. } = &present(&text, "run")[0];
+        assert_eq!(at.excerpt, "é DB_PASSWORD=[redacted] run ghp_[redacted]");
+        assert_eq!((&at.excerpt[at.mark.clone()], at.column, at.end_column), ("run", 40, 43));
+    }
+
+    #[test]
+    fn no_cut_leaves_a_part_of_a_secret() {
+        let password = fake("", 24, 3);
+        for padding in (0..820).step_by(7) {
+            let command = format!("{} {password}", "x".repeat(padding));
+            let text = format!("PASSWORD={password}\n{command} {}{password}", " ".repeat(padding % 70));
+            let shown = format!("{:?}", present(&text, &command));
+            assert!(!shown.contains(&password[..6]) && !shown.contains(&password[18..]), "{shown}");
+        }
+    }
+
+    #[test]
+    fn a_huge_line_gives_short_excerpts_and_distinct_fingerprints() {
+        let reported = present(&"é run ".repeat(3000), "run");
+        assert!(reported.iter().all(|finding| finding.at.excerpt.len() < 140));
+        assert_eq!(reported[2999].at.column, 2999 * 6 + 3);
+        assert_eq!(reported.iter().map(|finding| &finding.fingerprint).collect::<HashSet<_>>().len(), 3000);
+    }
+
+    #[test]
+    fn a_fingerprint_survives_a_move_but_not_a_swapped_secret() {
+        let fingerprint = |before: &str, seed| {
+            let token = fake("ghp_", 36, seed);
+            present(&format!("{before}{token}"), &token).remove(0).fingerprint
+        };
+        assert_eq!(fingerprint("", 1), fingerprint("# Notes\n\n  ", 1));
+        assert_ne!(fingerprint("", 1), fingerprint("", 2));
+        let distinct: HashSet<_> = (0..400).map(|seed| fingerprint("", seed)).collect();
+        assert!(distinct.len() < 400, "other secrets must fit a fingerprint too, or it would confirm a guess");
+    }
+
+    #[test]
+    fn the_worst_come_first_and_the_new_before_the_old() {
+        let file = File::new("a", "abc");
+        let findings = [
+            finding(file.span(0..1)).severity(Severity::Low),
+            Finding { status: Status::Existing, ..finding(file.span(1..2)) },
+            finding(file.span(2..3)),
+        ];
+        let order: Vec<_> = Presenter::new([&file]).present(&findings).into_iter().map(|it| it.evidence).collect();
+        assert_eq!(order, ["c", "b", "a"]);
+    }
+
+    #[test]
+    fn with_nothing_to_present_no_file_is_searched() {
+        let presenter = Presenter::new([&File::new("a", "text")]);
+        assert!(presenter.present(&[]).is_empty() && presenter.redactor.get().is_none());
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn any_span_has_a_place(text in "[aé\r\n\x1b]{0,12}", start in 0..20usize, length in 0..20usize) {
+            let file = File::new("a", text);
+            let at = Presenter::new([&file]).present(&[finding(file.span(start..start + length))]).remove(0).at;
+            prop_assert!(at.excerpt.get(at.mark).is_some() && !at.excerpt.contains(['\x1b', '\r']));
+            prop_assert!((at.line, at.column) <= (at.end_line, at.end_column));
+        }
+    }
+}

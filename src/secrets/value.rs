@@ -1,0 +1,171 @@
+//! Tells a value that was generated from one that a person typed to stand in for it.
+
+/// How much of a value is judged. It bounds the work for each keyword.
+pub(super) const SAMPLE: usize = 256;
+
+/// For each letter, those that often follow it in English words and in identifiers. They are about
+/// two fifths of all pairs, and nearly all of the pairs in words.
+const FOLLOWERS: [&str; 26] = [
+    "bcdgiklmnprstuvwy",  // a
+    "aeiloruy",           // b
+    "acehiklortu",        // c
+    "abdeimorsu",         // d
+    "acdefglmnpqrstvwxy", // e
+    "aefiloru",           // f
+    "aehiloru",           // g
+    "aeiotu",             // h
+    "abcdefgklmnoprstvz", // i
+    "eosw",               // j
+    "ei",                 // k
+    "adeilostuy",         // l
+    "abeimopuy",          // m
+    "acdefginostuv",      // n
+    "bcdfgklmnoprstuvw",  // o
+    "aehiloprtu",         // p
+    "u",                  // q
+    "acdeikmnorstuvy",    // r
+    "acehikopstuw",       // s
+    "aehiorstuy",         // t
+    "abcdeilmnprst",      // u
+    "aei",                // v
+    "aehiost",            // w
+    "apt",                // x
+    "ops",                // y
+    "ae",                 // z
+];
+
+/// Long enough never to occur by chance. Compared in lower case.
+const STAND_IN_MARKS: &[&str] =
+    &["example", "xxxxxx", "00000000", "1234567", "abcdefg", "redacted", "changeme", "placeholder", "notreal"];
+
+/// The beginnings of sample credentials that standards and manuals print.
+const PUBLISHED: &[&str] = &[
+    "550e8400-e29b-41d4", // the usual UUIDs
+    "123e4567-e89b-12d3",
+    "f47ac10b-58cc-4372",
+    "2YotnFZFEjr1", // RFC 6749
+    "tGzv3JOkF0XG",
+    "czZCaGRSa3F0",
+    "QWxhZGRpbjpv", // RFC 7617
+    "dGhlIHNhbXBs", // RFC 6455
+    "4eC39HqLyjWD", // Stripe
+    "BQokikJOvBiI",
+    "16C7e42F292c", // GitHub
+    "Eby8vdM02xNO", // Azure's emulators
+    "C2y6yDjf5/R+",
+    "ac0974bec39a", // the first account of Hardhat and Anvil
+];
+
+/// What a value starts with when it points to a secret, or is a digest or a public key.
+const NOT_A_SECRET: &[&str] = &[
+    "$",
+    "./",
+    "../",
+    "~/",
+    "arn:",
+    "env:",
+    "file:",
+    "vault:",
+    "ENC[",
+    "encrypted:",
+    "sha1-",
+    "sha256",
+    "sha384-",
+    "sha512",
+    "SHA256:",
+    "pk_",
+    "pk.",
+    "pk-",
+    "phc_",
+    "sb_publishable_",
+    "age1",
+    "AAAAB3Nza",
+    "AAAAC3Nza",
+];
+
+/// Templates, addresses and elisions.
+const HOLES: &[&str] = &["${", "$(", "{{", "#{", "%(", "://", "...", "***"];
+
+const STOCK_PASSWORDS: &[&str] = &[
+    "pass", "pwd", "secret", "token", "key", "test", "admin", "root", "user", "guest", "your", "change", "dummy",
+    "fake", "sample", "demo", "postgres", "mysql", "redis", "mongo", "hunter2", "foobar", "qwerty", "letmein",
+    "123456",
+];
+
+/// Whether `value` holds at least `length` characters that are neither words nor a pattern.
+pub(super) fn is_random(value: &str, length: usize) -> bool {
+    if is_stand_in(value) {
+        return false;
+    }
+    let parts = value.split_inclusive(['-', '_', '.', '/', ':']);
+    let rest: String = parts.filter(|part| !(part.len() > 3 && reads_as_words(part))).collect();
+    rest.len() >= length && rest.bytes().any(|byte| byte.is_ascii_alphabetic()) && !is_pattern(rest.as_bytes())
+}
+
+/// Whether `value` says where a secret is or belongs, instead of being one.
+pub(super) fn is_reference(value: &str) -> bool {
+    let wrapped = |open, close| value.starts_with(open) && value.ends_with(close);
+    NOT_A_SECRET.iter().any(|start| value.starts_with(start))
+        || HOLES.iter().any(|hole| value.contains(hole))
+        || [('<', '>'), ('{', '}'), ('[', ']'), ('%', '%')].into_iter().any(|(open, close)| wrapped(open, close))
+}
+
+/// Whether `value`, in a place that only a password can fill, is somebody's own. It need not be a
+/// good one: words with a digit or a sign among them will do.
+pub(super) fn is_password(value: &str) -> bool {
+    if is_reference(value) || is_stand_in(value) {
+        return false;
+    }
+    let plain: String = value.chars().map(undo_look_alike).collect();
+    let lower = value.to_ascii_lowercase();
+    let stock = STOCK_PASSWORDS.iter().any(|word| lower.contains(word) || plain.contains(word));
+    let only_words = value.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_.".contains(&byte));
+    is_random(value, 16) || value.len() >= 8 && !stock && !only_words && !is_pattern(value.as_bytes())
+}
+
+fn undo_look_alike(written: char) -> char {
+    match written {
+        '0' => 'o',
+        '1' => 'i',
+        '3' => 'e',
+        '4' | '@' => 'a',
+        '5' | '$' => 's',
+        other => other.to_ascii_lowercase(),
+    }
+}
+
+fn is_stand_in(value: &str) -> bool {
+    let lower = value.to_ascii_lowercase();
+    STAND_IN_MARKS.iter().any(|mark| lower.contains(mark)) || PUBLISHED.iter().any(|start| value.contains(start))
+}
+
+/// Counts the neighbours that could stand together in a word. Of random ones a fifth can, or two
+/// fifths if all are letters of one case.
+fn reads_as_words(text: &str) -> bool {
+    let (mut pairs, mut natural) = (0, 0);
+    for (first, second) in text.bytes().zip(text.bytes().skip(1)) {
+        if first.is_ascii_alphabetic() && second.is_ascii_alphabetic() {
+            let followers = FOLLOWERS[usize::from(first.to_ascii_lowercase() - b'a')];
+            let hump = first.is_ascii_lowercase() && second.is_ascii_uppercase();
+            natural += usize::from(!hump && followers.as_bytes().contains(&second.to_ascii_lowercase()));
+        }
+        let number = first.is_ascii_digit() && second.is_ascii_digit();
+        pairs += usize::from(!number && !b"-_./:".contains(&second));
+    }
+    let mixed_case =
+        text.bytes().any(|byte| byte.is_ascii_lowercase()) && text.bytes().any(|byte| byte.is_ascii_uppercase());
+    pairs > 0 && natural * 100 >= pairs * if mixed_case { 62 } else { 70 }
+}
+
+/// Whether `text` mostly counts or repeats, as `abc123def456`, `a1b2c3d4` and `deadbeefdeadbeef` do.
+fn is_pattern(text: &[u8]) -> bool {
+    (1..=8.min(text.len() / 2)).any(|stride| {
+        let follows =
+            |(first, second): &(&u8, &u8)| match second.to_ascii_lowercase().wrapping_sub(first.to_ascii_lowercase()) {
+                0 => true,
+                1 => stride <= 3,
+                _ => false,
+            };
+        text.iter().zip(&text[stride..]).filter(follows).count() * 100 >= (text.len() - stride) * 60
+    })
+}
