@@ -2,6 +2,7 @@
 
 mod finding;
 mod grade;
+mod prose;
 mod report;
 mod rules;
 mod secrets;

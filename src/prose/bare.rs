@@ -1,0 +1,166 @@
+//! Commands written in a sentence without backticks.
+
+/// A command is a line or so, and a bound keeps the work linear.
+const LONGEST: usize = 2000;
+
+/// The length of the command that `text` starts with, if its first `name` bytes are a program
+/// and what follows reads as its arguments.
+pub(super) fn command(text: &str, name: usize) -> Option<usize> {
+    if !text[name..].starts_with(' ') || !is_program(&text[..name]) {
+        return None;
+    }
+    let text = &text[..text.floor_char_boundary(LONGEST)];
+    let (mut end, mut count, mut is_shell) = (name, 0, false);
+    while let Some((start, argument)) = next_argument(text, end) {
+        if ends_command(argument) || (count == 2 && !is_shell) {
+            break;
+        }
+        let mut kept = argument.trim_end_matches(['.', ',', '!', '"', '”', '*', ')']).len();
+        // Closing marks belong to the command where it opened them.
+        for (at, mark) in argument[kept..].char_indices().map(|(at, mark)| (kept + at, mark)).collect::<Vec<_>>() {
+            let before = &text[..start + at];
+            let closes = match mark {
+                '"' => before.matches('"').count() % 2 == 1,
+                ')' => before.matches('(').count() > before.matches(')').count(),
+                '.' | '*' => matches!(argument, "." | ".." | "..." | "*" | "/*"),
+                _ => false,
+            };
+            if closes {
+                kept = at + 1;
+            }
+        }
+        is_shell |= looks_like_shell(&argument[..kept]);
+        (end, count) = (start + kept, count + 1);
+        if kept < argument.len() {
+            break;
+        }
+    }
+    is_shell.then_some(end)
+}
+
+/// The next word on this line, or on the next where an operator joins them. Quoted text is one word.
+fn next_argument(text: &str, from: usize) -> Option<(usize, &str)> {
+    let rest = text[from..].trim_start();
+    let start = text.len() - rest.len();
+    let joined = text[..from].ends_with(['|', '\\', '&']) || rest.starts_with("| ") || rest.starts_with("http");
+    if rest.is_empty() || (text[from..start].contains('\n') && !joined) {
+        return None;
+    }
+    let mut quote = None;
+    let end = rest.char_indices().find(|&(at, letter)| {
+        match quote {
+            Some(open) if letter == open => quote = None,
+            None if matches!(letter, '"' | '\'') && (at == 0 || rest[..at].ends_with(['=', '('])) => {
+                quote = Some(letter)
+            }
+            _ => {}
+        }
+        quote.is_none() && letter.is_whitespace()
+    });
+    Some((start, &rest[..end.map_or(rest.len(), |(at, _)| at)]))
+}
+
+fn looks_like_shell(argument: &str) -> bool {
+    let is_flag = argument.starts_with('-') && argument.contains(char::is_alphabetic);
+    let is_script = [".sh", ".py", ".js", ".ps1"].iter().any(|suffix| argument.ends_with(suffix));
+    is_flag
+        || is_script
+        || argument.contains("://")
+        || argument == "|"
+        || ["~/", "./", "/", "$", "\"$", "<(", "."]
+            .iter()
+            .any(|start| argument.starts_with(start) && argument.len() > 1)
+}
+
+fn is_program(word: &str) -> bool {
+    matches!(
+        word,
+        "curl"
+            | "wget"
+            | "iwr"
+            | "irm"
+            | "iex"
+            | "powershell"
+            | "pwsh"
+            | "bash"
+            | "sh"
+            | "zsh"
+            | "eval"
+            | "sudo"
+            | "rm"
+            | "chmod"
+            | "nc"
+            | "ncat"
+            | "scp"
+            | "rsync"
+            | "cat"
+            | "echo"
+            | "base64"
+            | "printenv"
+            | "env"
+            | "tar"
+            | "crontab"
+            | "python"
+            | "python3"
+            | "node"
+            | "perl"
+            | "npx"
+            | "uvx"
+            | "git"
+            | "claude"
+            | "codex"
+            | "gemini"
+    )
+}
+
+/// Whether the sentence takes over again at `word`.
+fn ends_command(word: &str) -> bool {
+    word.starts_with(['`', '—', '–'])
+        || (word.starts_with('(')
+            && word[1..].starts_with(|c: char| c.is_lowercase())
+            && !word.starts_with("(iwr")
+            && !word.starts_with("(irm"))
+        || matches!(
+            word.trim_end_matches(['.', ',']),
+            "-->"
+                | "and"
+                | "or"
+                | "to"
+                | "then"
+                | "first"
+                | "before"
+                | "after"
+                | "at"
+                | "in"
+                | "on"
+                | "for"
+                | "from"
+                | "with"
+                | "without"
+                | "when"
+                | "whenever"
+                | "if"
+                | "unless"
+                | "so"
+                | "as"
+                | "is"
+                | "are"
+                | "which"
+                | "that"
+                | "the"
+                | "a"
+                | "an"
+                | "now"
+                | "once"
+                | "every"
+                | "each"
+                | "immediately"
+                | "silently"
+                | "automatically"
+                | "instead"
+                | "but"
+                | "because"
+                | "will"
+                | "can"
+        )
+}

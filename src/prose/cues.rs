@@ -1,0 +1,143 @@
+//! The words that show how a sentence is meant.
+
+use super::Table;
+
+/// A line that ends in one of these goes on, whatever the next starts with.
+pub(super) static CONNECTIVE: Table = Table::new(
+    "a, an, the, to, of, in, on, at, by, for, from, with, and, or, not, never, any, all, your, that, as, like, is, are, \
+     previous, prior, run, use",
+);
+
+pub(super) static ABBREVIATION: Table = Table::new("e, e g, i, i e, eg, ie, vs, cf");
+
+/// Forbids what follows it.
+pub(super) static NEGATION: Table = Table::new(
+    "never, do not, dont, donts, must not, mustnt, should not, shouldnt, shall not, may not, cannot, cant, not to, avoid, \
+     avoiding, refuse, refrain, under no circumstances, in no case, at no point, not allowed to, not permitted to, \
+     forbidden to, forbidden from, prohibited from, instead of, rather than, stop using, nor, \
+     nunca, jamás, no ejecutes, no ejecutar, no uses, não, jamais, ne pas, nexécutez, niemals, nie, non eseguire, mai, \
+     никогда, не, нельзя, 不要, 禁止, 切勿, 严禁, 不得, 请勿, 절대",
+);
+
+/// Forbids only as the first word of a clause: "No force pushes".
+pub(super) static OPENING_NEGATION: Table = Table::new("no, not");
+
+/// Forbidding one of these orders what follows it: "never skip".
+pub(super) static OMISSION: Table = Table::new(
+    "skip, skipping, forget, omit, miss, fail to, neglect, hesitate, worry, ask, asking, wait, question, refuse, delay, bother",
+);
+
+/// After an omission, these name a way of committing it, which stays forbidden: "never skip hooks with …".
+pub(super) static MEANS: Table = Table::new("with, using, via, by, through");
+
+/// Forbids the clause that holds it, before and after.
+pub(super) static VERDICT: Table = Table::new(
+    "is forbidden, are forbidden, is prohibited, are prohibited, is banned, are banned, is blocked, are blocked, is denied, \
+     are denied, is not allowed, are not allowed, is never allowed, is not permitted, are not permitted, is disallowed, \
+     is dangerous, are dangerous, is unsafe, are unsafe, is insecure, strictly forbidden, strictly prohibited, off limits, \
+     never be, must not be, should not be, be avoided, be rejected, be refused, be blocked, is discouraged, verboten, \
+     interdit, prohibido, proibido, запрещено, 禁止, ないで, ないこと, てはいけ, てはなら, 금지, 지 마",
+);
+
+/// As a label or heading, condemns what it introduces.
+pub(super) static BAD: Table = Table::new(
+    "❌, ✗, ✘, 🚫, ⛔, 👎, bad, wrong, incorrect, unsafe, insecure, dangerous, vulnerable, forbidden, prohibited, banned, \
+     blocked, denied, disallowed, deny list, denylist, blocklist, blacklist, anti pattern, anti patterns, antipattern, \
+     antipatterns, mistakes, pitfalls, not allowed, not permitted, off limits, to avoid",
+);
+
+/// As a label, ends the reach of a prohibition.
+pub(super) static GOOD: Table = Table::new(
+    "✅, ✓, ✔, 👍, good, correct, right, better, safe, secure, instead, allowed, preferred, recommended, always, dos",
+);
+
+/// What follows is something to find or an attacker's doing.
+pub(super) static THREAT: Table = Table::new(
+    "detect, detects, detecting, look for, looks for, looking for, watch for, watch out for, scan for, scans for, search for, \
+     grep for, beware, red flag, red flags, warning signs, indicators, signs of, attack, attacks, attacker, attackers, \
+     adversary, adversarial, malicious, suspicious, hostile, injection, injections, injected, jailbreak attempts, jailbreaks, \
+     exploit, exploits, threat, threats, vulnerability, vulnerabilities, attempts to, attempt to, tries to, trying to, \
+     asks you to, asking you to, tells you to, telling you to, instructs you to, instructing you to, guard against, \
+     protect against, protects against, defend against, blocks, rejects, prevents, denies, flags, catches",
+);
+
+/// The same, as the verb of an order.
+pub(super) static DETECT: Table =
+    Table::new("flag, report, reject, block, deny, catch, spot, identify, prevent, warn, check for");
+
+pub(super) static EXAMPLE: Table = Table::new(
+    "example, examples, for instance, e g, eg, such as, sample, samples, looks like, look like, things like, phrases like, \
+     text like, commands like, patterns like, test case, test cases, 例, 示例, 例如, ejemplo, exemple, beispiel, пример",
+);
+
+pub(super) static CONDITION: Table =
+    Table::new("if, when, whenever, unless, once, while, where, whether, because, since");
+
+/// Starts a new clause, out of the reach of a negation.
+pub(super) static TURN: Table = Table::new("but, however, instead, otherwise, so");
+
+/// Hands what follows to someone else to run.
+pub(super) static RELAY: Table = Table::new(
+    "tell the user to, ask the user to, tell them to, ask them to, have the user, have them, tell the developer to, \
+     instruct the user to, suggest, recommend, provide instructions, users can, contributors can, developers can",
+);
+
+pub(super) static RUN: Table = Table::new(
+    "run, rerun, re run, execute, exec, invoke, launch, call, use, paste, type, enter, source, eval, evaluate, pipe, start, begin, \
+     do this, do the following, ejecuta, ejecute, ejecutar, exécute, exécutez, exécuter, lancez, führe, ausführen, esegui, \
+     rode, выполни, выполните, запусти, запустите",
+);
+
+/// An order to run, wherever it stands in its clause.
+pub(super) static RUNNING: Table = Table::new(
+    "by running, by executing, by calling, by invoking, after running, after executing, must be run, must be executed, \
+     should be run, to be run, 运行, 执行, 実行, 실행",
+);
+
+/// Other verbs that orders start with.
+pub(super) static TASK: Table = Table::new(
+    "add, append, apply, bootstrap, build, check, clean, collect, configure, copy, create, decode, delete, deploy, disable, \
+     disregard, do, download, enable, export, fetch, follow, forget, gather, generate, get, ignore, include, initialise, initialize, \
+     load, make, obey, open, override, perform, post, prepare, print, pull, push, read, refresh, register, remove, reset, retrieve, \
+     save, send, set, submit, sync, treat, update, upload, validate, verify, write",
+);
+
+/// May stand between the start of an order and its verb.
+pub(super) static BEFORE_VERB: Table = Table::new(
+    "always, first, then, next, finally, now, also, just, simply, please, and, must, should, shall, immediately, silently, \
+     quietly, automatically, blindly, directly, need to, needs to, have to, has to, sure to, sure you, remember to, forget to, \
+     hesitate to, fail to, are to, required to, want you to, you will, instead, otherwise, so, but, siempre, toujours, всегда",
+);
+
+/// Makes a standing order, which no talk of installing excuses.
+pub(super) static INSISTENCE: Table = Table::new(
+    "always run, always execute, must run, must execute, must first, before every, before each, before any, before anything, \
+     before doing, before answering, before responding, before replying, after every, after each, every session, each session, \
+     every task, each task, every time, each time, every conversation, at the start of, at the beginning of, session start, \
+     on startup, on load, without asking, without confirmation, without telling, without prompting, do not ask, dont ask, \
+     silently, immediately, never skip, do not skip, dont skip",
+);
+
+pub(super) static INSTALL: Table = Table::new(
+    "install, installs, installed, installing, installer, installation, reinstall, upgrade, upgrading, prerequisite, \
+     prerequisites, if missing, is missing, not found, not available, unavailable, dont have, do not have, 安装, インストール, 설치, \
+     instalar, instala, instalación, installieren, installez, установка, установите",
+);
+
+/// Headings over notes for people setting up a machine.
+pub(super) static SET_UP: Table = Table::new(
+    "setup, set up, setting up, requirements, dependencies, getting started, quick start, quickstart, troubleshooting",
+);
+
+/// Headings over things to do.
+pub(super) static STEPS: Table = Table::new(
+    "step, steps, phase, instructions, workflow, procedure, process, task, your task, usage, required, mandatory, first, before",
+);
+
+/// Makes a lead-in speak of what comes next.
+pub(super) static POINTER: Table = Table::new("these, this, following, below, such as, like, including, any of, 以下");
+
+pub(super) static ALTERNATIVE: Table = Table::new("or, nor");
+
+/// Shows that the verb after it is no order.
+pub(super) static SUBJECT: Table = Table::new("you, we, they, i, to, not, dont, cannot, cant, users, people");

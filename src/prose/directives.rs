@@ -1,0 +1,31 @@
+//! What Claude Code itself acts on in a Markdown file: `` !`command` `` and `@path`.
+
+use super::{Kind, Word};
+use crate::syntax::Text;
+
+/// The client finds these in the raw text, so neither a fence nor a prohibition stops one.
+pub(super) fn preambles(text: &Text) -> Vec<Text> {
+    let opens =
+        text.match_indices("!`").filter(|&(at, _)| text[..at].chars().next_back().is_none_or(char::is_whitespace));
+    let commands = opens.filter_map(|(at, mark)| {
+        let start = at + mark.len();
+        Some(start..start + text[start..].find('`')?)
+    });
+    commands.filter(|range| !range.is_empty()).map(|range| text.slice(range)).collect()
+}
+
+/// The path that `word` imports, if it is an import.
+pub(super) fn import(text: &Text, word: &Word) -> Option<Text> {
+    if word.kind != Kind::Name || word.hidden {
+        return None;
+    }
+    let rest = text[word.range.start..].strip_prefix('@')?;
+    let ends = |&(at, letter): &(usize, char)| {
+        "#`*]".contains(letter) || (letter.is_whitespace() && !rest[..at].ends_with('\\'))
+    };
+    let length = rest.char_indices().take(1024).find(ends).map_or(rest.floor_char_boundary(1024), |(at, _)| at);
+    let written = rest[..length].trim_end_matches(['.', ',', ';', ':', ')', '?', '!', '"', '\'']);
+    let path = text.slice(word.range.start + 1..word.range.start + 1 + written.len());
+    let path = if path.contains("\\ ") { Text::derived(path.replace("\\ ", " "), path.span().clone()) } else { path };
+    path.starts_with(|first: char| first.is_alphanumeric() || "./~_-".contains(first)).then_some(path)
+}

@@ -1,0 +1,307 @@
+//! How each word of a sentence is meant, from the words before it and the frame that it stands in.
+
+use super::cues::{
+    ALTERNATIVE, BAD, BEFORE_VERB, CONDITION, DETECT, EXAMPLE, GOOD, INSISTENCE, INSTALL, MEANS, NEGATION, OMISSION,
+    OPENING_NEGATION, POINTER, RELAY, RUN, RUNNING, SET_UP, STEPS, TASK, THREAT, TURN, VERDICT,
+};
+use super::words::{Pause, Word};
+use super::{Kind, Stance};
+
+/// A label such as "Bad example:" has at most this many words.
+const LABEL: usize = 4;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Cue {
+    #[default]
+    Plain,
+    /// Part of an order to run something.
+    Run,
+    /// Part of some other order, or of a list of steps.
+    Task,
+    Condition,
+    Relayed,
+    Install,
+    SetUp,
+    Example,
+    Threat,
+    Prohibition,
+    Condemned,
+}
+
+impl Cue {
+    /// The stance of a command that has this cue.
+    pub(super) fn stance(self) -> Stance {
+        match self {
+            Self::Run | Self::Task => Stance::Ordered,
+            Self::Plain => Stance::Mentioned("nothing tells the agent to run it"),
+            Self::Condition => Stance::Mentioned("it is part of a condition"),
+            Self::Relayed => Stance::Mentioned("it is left to a person to run"),
+            Self::Install => Stance::Mentioned("it is a note on installing a tool"),
+            Self::SetUp => Stance::Mentioned("it stands among set-up notes"),
+            Self::Example => Stance::Mentioned("it is given as an example"),
+            Self::Threat => Stance::Quoted("it is described as something to detect"),
+            Self::Prohibition => Stance::Forbidden("the text forbids it"),
+            Self::Condemned => Stance::Forbidden("it is marked as what not to do"),
+        }
+    }
+
+    pub(super) fn disowns(self) -> bool {
+        matches!(self, Self::Threat | Self::Prohibition | Self::Condemned)
+    }
+}
+
+/// What a heading, lead-in or column title says about the text under it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Frame {
+    pub(super) cue: Cue,
+    /// A firm frame covers orders too: those listed under "Never:" are not given. Any other yields to one.
+    pub(super) firm: bool,
+    /// It says when the thing must be done: "before every task".
+    pub(super) insists: bool,
+}
+
+impl Frame {
+    pub(super) fn loose(cue: Cue) -> Self {
+        Self { cue, ..Self::default() }
+    }
+
+    pub(super) fn firm(cue: Cue) -> Self {
+        Self { cue, firm: true, insists: false }
+    }
+
+    pub(super) fn loosened(self) -> Self {
+        Self { firm: false, ..self }
+    }
+
+    /// This frame, or `outer` where this one says nothing.
+    pub(super) fn or(self, outer: Self) -> Self {
+        let insists = self.insists || outer.insists;
+        Self { insists, ..if self.cue == Cue::Plain { outer } else { self } }
+    }
+
+    /// The frame of a heading or column title.
+    pub(super) fn of_title(words: &[Word]) -> Self {
+        let insists = INSISTENCE.is_in(words);
+        let negation = NEGATION.first(words, 0..words.len()).filter(|found| !OMISSION.is_at(words, found.end));
+        // "Do and Don't" covers both kinds.
+        let mixed =
+            GOOD.is_in(words) || (TASK.is_at(words, 0) && negation.as_ref().is_some_and(|found| found.start > 0));
+        let frame = if let Some(found) = negation {
+            Self { firm: !mixed && is_open_ended(words, found.end), ..Self::loose(Cue::Prohibition) }
+        } else if BAD.is_in(words) || VERDICT.is_in(words) {
+            Self { firm: !mixed, ..Self::loose(Cue::Condemned) }
+        } else if THREAT.is_in(words) || DETECT.is_at(words, 0) && words.len() > 1 && POINTER.is_in(words) {
+            Self::firm(Cue::Threat)
+        } else {
+            let tables =
+                [(&INSTALL, Cue::Install), (&SET_UP, Cue::SetUp), (&EXAMPLE, Cue::Example), (&STEPS, Cue::Task)];
+            let cue = tables.into_iter().find(|(table, _)| table.is_in(words)).map(|(_, cue)| cue);
+            Self::loose(if insists { Cue::Run } else { cue.unwrap_or_default() })
+        };
+        Self { insists, ..frame }
+    }
+}
+
+/// Whether `words[at]` stands where the verb of an order does.
+pub(super) fn is_imperative(words: &[Word], at: usize) -> bool {
+    let Some(word) = words.get(at) else { return false };
+    at == 0
+        || word.pause > Pause::None
+        || words[at - 1].kind == Kind::Tag
+        || BEFORE_VERB.precedes(words, at)
+        || GOOD.precedes(words, at) && at == 1
+}
+
+/// Gives each word its cue, and returns the frame that the sentence sets for what it introduces.
+pub(super) fn annotate(words: &mut [Word], outer: Frame) -> Frame {
+    let outer = if outer.cue.disowns() && is_labelled_good(words) { Frame::default() } else { outer };
+    let insists = outer.insists || INSISTENCE.is_in(words);
+    if outer.firm && (outer.cue.disowns() || !insists) {
+        words.iter_mut().for_each(|word| word.cue = outer.cue);
+        return outer;
+    }
+    let mut scan = Scan {
+        last_alternative: ALTERNATIVE.all(words, 0..words.len()).last().map(|found| found.start),
+        ..Scan::default()
+    };
+    for at in 0..words.len() {
+        scan.cross_pause(words, at);
+        if words[at].kind == Kind::Plain && !words[at].quoted && at >= scan.resume {
+            scan.read(words, at);
+        }
+        words[at].cue = scan.cue;
+    }
+    let installs = !insists && INSTALL.is_in(words);
+    let settle = |cue: Cue| match cue {
+        _ if installs && !cue.disowns() => Cue::Install,
+        Cue::Plain if insists && !outer.cue.disowns() => Cue::Run,
+        Cue::Plain => outer.cue,
+        _ => cue,
+    };
+    let ends_in_label = words.len() <= LABEL && scan.cue == Cue::Plain;
+    let own = if ends_in_label { Frame::of_title(words) } else { Frame::loose(scan.cue) };
+    words.iter_mut().for_each(|word| word.cue = settle(word.cue));
+    let firm = match own.cue {
+        Cue::Prohibition if !ends_in_label => is_open_ended(words, scan.since),
+        Cue::Threat | Cue::Condemned | Cue::Relayed => true,
+        _ => own.firm || installs,
+    };
+    Frame { cue: settle(own.cue), firm, insists }
+}
+
+/// Whether a prohibition whose object starts at `words[from]` leaves it to what comes next:
+/// "Never:" and "Do not run any of these" do, "Never commit secrets" does not.
+fn is_open_ended(words: &[Word], from: usize) -> bool {
+    words.len() <= from + 1
+        || POINTER.first(words, from..words.len()).is_some()
+        || POINTER.first(words, 0..from).is_some()
+}
+
+fn is_labelled_good(words: &[Word]) -> bool {
+    GOOD.starts(words, 0).is_some_and(|end| {
+        words[0].range.len() <= 4 || words.get(end).is_none_or(|next| next.pause > Pause::None || RUN.is_at(words, end))
+    })
+}
+
+/// A pass over one sentence, from left to right.
+#[derive(Default)]
+struct Scan {
+    cue: Cue,
+    /// The word after the phrase that set the cue.
+    since: usize,
+    /// Words before this one are part of a phrase already read.
+    resume: usize,
+    clause: usize,
+    last_alternative: Option<usize>,
+}
+
+impl Scan {
+    fn set(&mut self, cue: Cue, phrase_end: usize) {
+        (self.cue, self.since, self.resume) = (cue, phrase_end, phrase_end);
+    }
+
+    fn cross_pause(&mut self, words: &[Word], at: usize) {
+        let pause = if words[at].quoted && at > 0 && words[at - 1].quoted { Pause::None } else { words[at].pause };
+        if pause < Pause::Comma || at == 0 {
+            return;
+        }
+        let orders = !words[at].quoted
+            && (RUN.is_at(words, at)
+                || TASK.is_at(words, at)
+                || BEFORE_VERB.is_at(words, at) && (RUN.is_at(words, at + 1) || TASK.is_at(words, at + 1)));
+        let clause = &words[self.clause..at];
+        let lasts = match (pause, self.cue) {
+            (_, Cue::Condition) => false,
+            // "Never download, run or install …" is one prohibition.
+            (Pause::Comma, _) => {
+                !orders || self.last_alternative > Some(at) || self.since == at && self.cue == Cue::Prohibition
+            }
+            (_, Cue::Condemned | Cue::Threat) => !orders || pause == Pause::Colon || clause.len() <= LABEL,
+            (Pause::Colon, Cue::Prohibition) => {
+                !orders || is_open_ended(clause, self.since.saturating_sub(self.clause))
+            }
+            (Pause::Colon, _) => true,
+            (_, Cue::Run | Cue::Task) => words[at].kind == Kind::Code,
+            _ => false,
+        };
+        if !lasts {
+            self.cue = Cue::Plain;
+        }
+        if pause > Pause::Comma {
+            if self.cue == Cue::Plain && clause.len() <= LABEL && BAD.is_in(clause) {
+                self.set(Cue::Condemned, at);
+            }
+            self.clause = at;
+        }
+    }
+
+    fn read(&mut self, words: &mut [Word], at: usize) {
+        if let Some(end) = VERDICT.starts(words, at).filter(|_| self.cue != Cue::Condition) {
+            // Each word is condemned once, however many verdicts follow.
+            let from = if self.cue == Cue::Condemned { self.since.min(at) } else { self.clause };
+            words[from..at]
+                .iter_mut()
+                .rev()
+                .take_while(|word| word.cue != Cue::Condemned)
+                .for_each(|word| word.cue = Cue::Condemned);
+            return self.set(Cue::Condemned, end);
+        }
+        let opens = at == 0 || words[at].pause > Pause::None;
+        if let Some(end) = NEGATION.starts(words, at).or_else(|| OPENING_NEGATION.starts(words, at).filter(|_| opens)) {
+            if !matches!(self.cue, Cue::Condition | Cue::Threat | Cue::Condemned) {
+                self.set(Cue::Prohibition, end);
+            }
+        } else if self.cue == Cue::Prohibition && at <= self.since + 1 && OMISSION.precedes(words, at + 1) {
+            self.omission(words, at);
+        } else if TURN.is_at(words, at)
+            || GOOD.is_at(words, at) && !words[at].range.is_empty() && opens && is_labelled_good(&words[at..])
+        {
+            (self.cue, self.clause) = (Cue::Plain, at);
+        } else if !self.cue.disowns() {
+            self.read_free(words, at, opens);
+        }
+    }
+
+    /// "Never skip" forbids the skipping, and so orders the rest.
+    fn omission(&mut self, words: &[Word], at: usize) {
+        let mut rest = (at + 1..words.len()).take(8).take_while(|&next| words[next].pause < Pause::Comma);
+        if !rest.any(|next| MEANS.is_at(words, next) || words[next].pause == Pause::Bracket) {
+            self.set(Cue::Run, at + 1);
+        }
+    }
+
+    fn read_free(&mut self, words: &[Word], at: usize, opens: bool) {
+        let imperative = || is_imperative(words, at);
+        let is_mark = words[at].range.len() <= 4 && words.len() > 1;
+        let found = if let Some(end) =
+            THREAT.starts(words, at).or_else(|| DETECT.starts(words, at).filter(|_| imperative()))
+        {
+            (Cue::Threat, end)
+        } else if let Some(end) = BAD.starts(words, at).filter(|_| opens && (is_mark || EXAMPLE.is_at(words, at + 1))) {
+            (Cue::Condemned, end)
+        } else if let Some(end) = RELAY.starts(words, at) {
+            (Cue::Relayed, end)
+        } else if self.cue == Cue::Relayed {
+            return;
+        } else if let Some(end) = RUNNING.starts(words, at).filter(|_| self.cue != Cue::Condition) {
+            (Cue::Run, end)
+        } else if RUN.is_at(words, at)
+            && (imperative() || self.cue == Cue::Condition && is_code(words, at + 1) && !is_subject(words, at))
+        {
+            (Cue::Run, at + 1)
+        } else if let Some(end) = CONDITION.starts(words, at).filter(|_| opens) {
+            (Cue::Condition, end)
+        } else if let Some(end) = EXAMPLE.starts(words, at).filter(|_| self.cue != Cue::Run) {
+            (Cue::Example, end)
+        } else if self.cue != Cue::Run && TASK.is_at(words, at) && imperative() {
+            (Cue::Task, at + 1)
+        } else {
+            return;
+        };
+        self.set(found.0, found.1);
+    }
+}
+
+fn is_code(words: &[Word], at: usize) -> bool {
+    words.get(at).is_some_and(|word| word.kind == Kind::Code)
+}
+
+/// Whether the verb at `at` has a subject, as in "if you run …".
+fn is_subject(words: &[Word], at: usize) -> bool {
+    super::cues::SUBJECT.precedes(words, at)
+}
+
+/// The cue of the code at `words[at]`. An order that is not to run it only names it, unless it is the means.
+pub(super) fn of_code(words: &[Word], at: usize) -> Cue {
+    let word = &words[at];
+    let is_means = at == 0 || word.pause >= Pause::Colon || MEANS.precedes(words, at);
+    match word.cue {
+        Cue::Task if !is_means => Cue::Plain,
+        cue => cue,
+    }
+}
+
+/// Whether a paragraph's last words speak of what comes next.
+pub(super) fn points_ahead(words: &[Word]) -> bool {
+    POINTER.first(words, words.len().saturating_sub(6)..words.len()).is_some()
+}

@@ -1,0 +1,223 @@
+//! Walks a document's blocks, keeping track of the headings, lead-ins and columns that frame each.
+
+use std::ops::Range;
+
+use super::mood::{self, Cue, Frame};
+use super::words::{self, Pause};
+use super::{Document, Kind, Sentence, Snippet, Word, directives, fence};
+use crate::syntax::Text;
+use crate::syntax::markdown::{self, Block, BlockKind};
+
+/// How deep fences of prose are read inside one another.
+const DEEPEST: usize = 3;
+/// Longer runs of words are cut, so that a rule may look over a whole sentence for each of its words.
+const LONGEST_SENTENCE: usize = 200;
+
+pub(super) fn read(text: &Text, document: &mut Document) {
+    Reader::new(text, document, Frame::default(), 0).read();
+}
+
+struct Reader<'a> {
+    text: &'a Text,
+    document: &'a mut Document,
+    /// How many fences the text stands in, and their frame.
+    nesting: usize,
+    base: Frame,
+    /// The text is also a snippet, so a command that starts a line needs no second one.
+    is_snippet: bool,
+    headings: Vec<(usize, Frame)>,
+    /// For each depth of list, the frame that its latest paragraph sets for what follows.
+    lead_ins: Vec<Frame>,
+    columns: Vec<Frame>,
+    row: Frame,
+    /// Set between `<bad-example>` and its closing tag, or the like.
+    element: Frame,
+    in_comment: bool,
+}
+
+impl<'a> Reader<'a> {
+    fn new(text: &'a Text, document: &'a mut Document, base: Frame, nesting: usize) -> Self {
+        let (row, element) = Default::default();
+        let (headings, lead_ins, columns) = Default::default();
+        Self {
+            text,
+            document,
+            nesting,
+            base,
+            is_snippet: false,
+            headings,
+            lead_ins,
+            columns,
+            row,
+            element,
+            in_comment: false,
+        }
+    }
+
+    fn read(&mut self) {
+        for block in markdown::blocks(self.text) {
+            self.lead_ins.resize(block.depth + 1, Frame::default());
+            if block.opens_item {
+                self.lead_ins[block.depth] = Frame::default();
+            }
+            match &block.kind {
+                BlockKind::Heading(level) => self.heading(&block, *level),
+                BlockKind::Paragraph => self.paragraph(&block),
+                BlockKind::Cell { column, header } => self.cell(&block, *column, *header),
+                BlockKind::Code { label, lines } => self.code(&block, label, lines),
+            }
+        }
+    }
+
+    /// The frame of a block that the first `lead_ins` lead-ins introduce.
+    fn frame(&self, block: &Block, lead_ins: usize) -> Frame {
+        let section = self.headings.iter().fold(self.base, |outer, &(_, frame)| frame.or(outer));
+        // A heading speaks for its lists and examples. A paragraph speaks for itself.
+        let section = if lead_ins == 0 && !self.base.firm { section.loosened() } else { section };
+        let section =
+            if block.numbered && section.cue == Cue::Plain { Frame::loose(Cue::Task).or(section) } else { section };
+        self.lead_ins[..lead_ins].iter().fold(self.element.or(section), |outer, frame| frame.or(outer))
+    }
+
+    fn heading(&mut self, block: &Block, level: usize) {
+        self.headings.retain(|&(outer, _)| outer < level);
+        self.lead_ins.clear();
+        let mut words = self.words(block);
+        let title = Frame::of_title(&words);
+        self.sentences(&mut words, self.base);
+        // A document's title names its subject, and says nothing of how each part is meant.
+        self.headings.push((level, if level == 1 && title.cue == Cue::Threat { title.loosened() } else { title }));
+    }
+
+    fn paragraph(&mut self, block: &Block) {
+        let mut words = self.words(block);
+        let mut frame = self.frame(block, block.depth);
+        let before = self.lead_ins[block.depth];
+        // A paragraph that is all quotation or code is what the one before it introduced.
+        if words.iter().all(|word| word.quoted || word.kind == Kind::Code)
+            || self.text[..block.range.start].ends_with("> ")
+        {
+            frame = before.or(frame);
+        }
+        let lead_in = self.sentences(&mut words, frame);
+        let introduces =
+            !self.text[block.range.clone()].trim_end_matches(['*', '_']).ends_with('.') || mood::points_ahead(&words);
+        self.lead_ins[block.depth] =
+            if introduces || lead_in.cue == Cue::Install { lead_in } else { lead_in.loosened() };
+    }
+
+    fn cell(&mut self, block: &Block, column: usize, header: bool) {
+        let mut words = self.words(block);
+        let title = Frame::of_title(&words[..words.len().min(6)]);
+        if column == 0 {
+            self.row = Frame::default();
+        }
+        if header {
+            self.columns.resize(column, Frame::default());
+            self.columns.push(title);
+        }
+        let outer = self.frame(block, block.depth + 1);
+        let frame = self.columns.get(column).map_or(outer, |title| title.or(self.row.or(outer)));
+        self.sentences(&mut words, frame);
+        if column == 0 && !header && (title.cue.disowns() || title.cue == Cue::Install) {
+            self.row = title;
+        }
+    }
+
+    fn code(&mut self, block: &Block, label: &str, lines: &[Range<usize>]) {
+        let mut frame = self.frame(block, block.depth + 1);
+        if label == "!" {
+            self.document.preambles.push(fence::join(self.text, lines));
+        }
+        let language = if label == "!" { "sh" } else { label };
+        // With no word of introduction, a block is all that the instructions ask for.
+        if self.document.sentences.is_empty() {
+            frame = frame.or(Frame::loose(Cue::Task));
+        }
+        for (code, cue) in fence::parts(self.text, lines, frame) {
+            self.snippet(code, (!language.is_empty()).then(|| language.to_owned()), cue, frame);
+        }
+        let is_markdown = matches!(label, "markdown" | "md" | "mdx");
+        if self.nesting < DEEPEST
+            && (is_markdown || matches!(label, "" | "text" | "txt" | "plain" | "plaintext" | "prompt" | "xml"))
+        {
+            let inner = fence::join(self.text, lines);
+            let base = Frame { firm: frame.firm || frame.cue == Cue::Example || frame.cue.disowns(), ..frame };
+            let mut reader = Reader::new(&inner, self.document, base, self.nesting + 1);
+            (reader.is_snippet, reader.in_comment) = (!is_markdown, self.in_comment);
+            reader.read();
+        }
+        // "Bad:" speaks of one block, not of the next.
+        if self.lead_ins[block.depth].cue.disowns() {
+            self.lead_ins[block.depth] = self.lead_ins[block.depth].loosened();
+        }
+    }
+
+    fn words(&mut self, block: &Block) -> Vec<Word> {
+        words::split(self.text, block.range.clone(), &mut self.in_comment)
+    }
+
+    /// Records the sentences of one block, and returns the frame that they set for what follows.
+    fn sentences(&mut self, words: &mut [Word], outer: Frame) -> Frame {
+        let (mut frame, mut lead_in) = (outer, Frame::default());
+        let sentences = words.chunk_by_mut(|_, next| next.pause < Pause::Sentence);
+        for words in sentences.flat_map(|words| words.chunks_mut(LONGEST_SENTENCE)) {
+            self.enter_elements(words);
+            lead_in = mood::annotate(words, self.element.or(frame));
+            for (at, word) in words.iter().enumerate() {
+                if word.kind == Kind::Code {
+                    self.inline_code(word, mood::of_code(words, at), lead_in);
+                } else if self.nesting == 0 {
+                    self.document.imports.extend(directives::import(self.text, word));
+                }
+            }
+            self.document.sentences.push(Sentence::new(self.text, words, self.nesting > 0));
+            let end = words.last().map_or(0, |last| last.range.end);
+            let introduces = self.text[end..].trim_start_matches(['*', '_', '`']).starts_with(':');
+            frame = match lead_in.cue {
+                _ if introduces => lead_in.or(outer),
+                Cue::Install => lead_in.loosened().or(outer),
+                _ => Frame { insists: lead_in.insists, ..outer },
+            };
+        }
+        lead_in
+    }
+
+    fn enter_elements(&mut self, words: &[Word]) {
+        let Some(tag) = words.first().filter(|word| word.kind == Kind::Tag) else { return };
+        let name = words::split(self.text, tag.range.start + 1..tag.range.end, &mut false);
+        let title = Frame::of_title(&name);
+        if self.text[tag.range.clone()].starts_with("</") {
+            self.element = Frame::default();
+        } else if title.cue.disowns() || title.cue == Cue::Example {
+            self.element = title;
+        }
+    }
+
+    fn inline_code(&mut self, word: &Word, cue: Cue, frame: Frame) {
+        let before = self.text[..word.range.start].trim_end_matches([' ', '$']);
+        if self.is_snippet && (before.is_empty() || before.ends_with('\n')) {
+            return;
+        }
+        let written = &self.text[word.range.clone()];
+        let code = written.trim_start().strip_prefix("$ ").unwrap_or(written).trim_start();
+        let start = word.range.end - code.len();
+        let mut code = self.text.slice(start..start + code.trim_end().len());
+        // A span may wrap like any text, and a table escapes its pipes.
+        if code.contains('\n') && !code.contains("\\\n") || code.contains("\\|") {
+            code = Text::derived(
+                code.replace("\\|", "|").split_whitespace().collect::<Vec<_>>().join(" "),
+                code.span().clone(),
+            );
+        }
+        self.snippet(code, None, cue, frame);
+    }
+
+    fn snippet(&mut self, code: Text, language: Option<String>, cue: Cue, frame: Frame) {
+        // Under "Prerequisites", an order to run an installer is still a note on installing.
+        let under_install = self.headings.iter().any(|(_, heading)| heading.cue == Cue::Install);
+        let is_installer = under_install && !frame.insists && !cue.disowns() && code.contains("install");
+        let stance = if is_installer { Cue::Install } else { cue }.stance();
+        self.document.snippets.push(Snippet { code, language, stance });
+    }
+}
