@@ -1,7 +1,15 @@
 //! The result of an audit, and one file for each format in which it can be written.
 
 mod excerpt;
+mod format;
+mod github;
+mod json;
+pub(crate) mod manual;
+mod markdown;
 mod present;
+mod sarif;
+mod summary;
+mod text;
 mod visible;
 
 use std::ops::Range;
@@ -10,6 +18,7 @@ use serde::Serialize;
 
 use crate::finding::{Severity, Status};
 use crate::grade::Grade;
+pub(crate) use format::{Format, Style};
 pub(crate) use present::Presenter;
 
 /// What was audited.
@@ -65,7 +74,7 @@ pub(crate) struct Reported {
 }
 
 /// A position, 1-based and in characters, with the text around it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct Place {
     pub(crate) path: String,
     pub(crate) line: usize,
@@ -74,8 +83,10 @@ pub(crate) struct Place {
     /// One past the last character.
     pub(crate) end_column: usize,
     /// The lines from `line` on, redacted, and cut if they are many or long.
+    #[serde(skip)]
     pub(crate) excerpt: String,
     /// The bytes of `excerpt` that the place covers.
+    #[serde(skip)]
     pub(crate) mark: Range<usize>,
 }
 

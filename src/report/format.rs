@@ -1,0 +1,153 @@
+//! The formats in which a report can be written.
+
+use std::io::{self, Write};
+
+use super::{Report, github, json, markdown, sarif, text};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Format {
+    /// Annotated snippets for a terminal
+    #[default]
+    Text,
+    /// Everything, for programs
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+    /// For a job summary or a comment
+    Markdown,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Style {
+    /// Also show the minor findings, in the formats that leave them out.
+    pub(crate) verbose: bool,
+}
+
+impl Format {
+    /// Text carries ANSI styles, which the caller strips where they are not wanted.
+    pub(crate) fn write(self, report: &Report, style: Style, out: &mut dyn Write) -> io::Result<()> {
+        let written = match self {
+            Self::Text => text::render(report, style),
+            Self::Json => json::render(report)?,
+            Self::Sarif => sarif::render(report)?,
+            Self::Github => github::render(report, style),
+            Self::Markdown => markdown::render(report),
+        };
+        // Any format may end up in a GitHub Actions log, where the runner obeys `##[` anywhere in a
+        // line. It obeys `::` only at the start of one, and no format starts a line with audited text.
+        let defused = if matches!(self, Self::Json | Self::Sarif) { r"##\u005b" } else { r"##\[" };
+        out.write_all(written.replace("##[", defused).as_bytes())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::ValueEnum;
+    use proptest::prelude::*;
+    use pulldown_cmark::{Event, Options, Parser, Tag};
+    use serde_json::Value;
+
+    use super::*;
+    use crate::finding::{Finding, Severity, Status, Step};
+    use crate::grade::Grade;
+    use crate::report::present::tests::finding;
+    use crate::report::{Audited, Gate, Presenter, Skipped, Subject};
+    use crate::syntax::File;
+
+    /// A failed report whose every string holds `text`.
+    fn report(text: &str) -> Report {
+        let file = File::new(format!("a{text}"), text);
+        let presenter = Presenter::new([&file]);
+        let found = finding(file.whole()).steps([Step { at: file.first_line(), label: text.to_owned() }]);
+        let old = Finding { status: Status::Existing, ..found.clone() };
+        Report {
+            subject: Subject::Staged,
+            gate: Gate::New,
+            min_grade: Grade::B,
+            score: 74,
+            passed: false,
+            findings: presenter.present(&[found, old.at_most(Severity::Medium, text)]),
+            files: vec![Audited { path: presenter.redact(file.path()), kind: "settings" }],
+            skipped: vec![Skipped { path: presenter.redact(text), reason: presenter.redact(text) }],
+        }
+    }
+
+    fn written(format: Format, report: &Report, verbose: bool) -> String {
+        let mut out = Vec::new();
+        format.write(report, Style { verbose }, &mut out).unwrap();
+        anstream::adapter::strip_str(&String::from_utf8(out).unwrap()).to_string()
+    }
+
+    #[test]
+    fn a_passing_commit_is_one_line_even_beside_old_findings() {
+        let mut report = Report { passed: true, score: 100, ..report("x") };
+        report.findings.remove(0);
+        assert_eq!(written(Format::Text, &report, false).lines().count(), 1);
+        assert!(written(Format::Text, &report, true).contains("Runs x"));
+    }
+
+    #[test]
+    fn minor_findings_are_shown_when_they_alone_fail_the_gate() {
+        let mut report = report("x");
+        report.findings[0].severity = Severity::Low;
+        assert!(written(Format::Text, &report, false).contains("low[a-rule]"));
+    }
+
+    #[test]
+    fn an_empty_tree_is_said_in_words() {
+        let report =
+            Report { subject: Subject::Tree, passed: true, findings: Vec::new(), files: Vec::new(), ..report("") };
+        for format in [Format::Text, Format::Github, Format::Markdown] {
+            assert!(written(format, &report, false).contains("No agent configuration found"), "{format:?}");
+        }
+    }
+
+    #[test]
+    fn json_keeps_what_it_defuses() {
+        let json: Value = serde_json::from_str(&written(Format::Json, &report("##[group]"), false)).unwrap();
+        assert_eq!(json["findings"][0]["evidence"], "##[group]");
+    }
+
+    #[test]
+    fn sarif_describes_unknown_rules_encodes_paths_and_keeps_a_diff_in_its_own_category() {
+        let sarif: Value = serde_json::from_str(&written(Format::Sarif, &report(" é:#"), false)).unwrap();
+        let (run, result) = (&sarif["runs"][0], &sarif["runs"][0]["results"][0]);
+        let rule = &run["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize];
+        assert_eq!((&rule["id"], &rule["properties"]["security-severity"]), (&"a-rule".into(), &"8.0".into()));
+        assert_eq!(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "a%20%C3%A9%3A%23");
+        assert_eq!(result["codeFlows"][0]["threadFlows"][0]["locations"].as_array().unwrap().len(), 2);
+        assert_eq!(run["automationDetails"]["id"], "tackcheck-change/");
+    }
+
+    const HOSTILE: &str = r"(\n::stop::|##\[|#|\[a\]\(b\)|<b>|@me|https://example\.com|www\.|&#64;me|\*\*|__|~~|[ \n\r`\\!:a\[\]_é\x1b]){0,12}";
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn audited_text_never_becomes_a_workflow_command(text in HOSTILE) {
+            let report = report(&text);
+            for &format in Format::value_variants() {
+                let written = written(format, &report, true);
+                let commands = written.split(['\n', '\r']).filter(|line| line.trim_start().starts_with("::"));
+                prop_assert_eq!(commands.count(), usize::from(format == Format::Github), "{}", written);
+                prop_assert!(!written.contains("##["), "{}", written);
+            }
+        }
+
+        #[test]
+        fn audited_text_never_becomes_markup_a_link_or_a_mention(text in HOSTILE) {
+            let written = written(Format::Markdown, &report(&text), true);
+            for event in Parser::new_ext(&written, Options::ENABLE_STRIKETHROUGH) {
+                let harmless = match &event {
+                    Event::Text(text) => !["@", "://", "www."].iter().any(|sign| text.contains(sign)),
+                    Event::Start(tag) => matches!(tag, Tag::Heading { .. } | Tag::Paragraph | Tag::List(_) | Tag::Item),
+                    other => matches!(other, Event::End(_) | Event::Code(_)),
+                };
+                prop_assert!(harmless, "{:?} in {}", event, written);
+            }
+        }
+    }
+}

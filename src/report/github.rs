@@ -1,0 +1,48 @@
+//! Workflow commands that GitHub Actions shows beside the lines of a pull request.
+
+use super::{Place, Report, Reported, Style};
+use crate::finding::Severity;
+
+/// GitHub shows only the first ten annotations of each level, which are the worst.
+pub(super) fn render(report: &Report, style: Style) -> String {
+    let judged = report.findings.iter().filter(|finding| report.judges(finding));
+    let shown = judged.filter(|finding| style.verbose || finding.severity > Severity::Info);
+    shown.map(annotation).chain([format!("tackcheck {}. {}\n", report.verdict(), report.outcome())]).collect()
+}
+
+fn annotation(finding: &Reported) -> String {
+    let level = match finding.severity {
+        Severity::Critical | Severity::High => "error",
+        Severity::Medium => "warning",
+        Severity::Low | Severity::Info => "notice",
+    };
+    let Place { path, line, column, end_line, end_column, .. } = &finding.at;
+    // Columns are allowed only within one line.
+    let columns = if line == end_line { format!(",col={column},endColumn={end_column}") } else { String::new() };
+    let title = property(&format!("{} ({})", finding.rule, finding.severity));
+
+    let mut lines = vec![finding.message.clone(), format!("Why: {}", finding.why)];
+    lines.extend(finding.steps.iter().map(|(at, label)| format!("Via {at}: {label}")));
+    lines.extend(finding.lowered.iter().map(|reason| format!("Lowered: {reason}")));
+    lines.push(format!("Fix: {}", finding.fix));
+    let (file, text) = (property(path), data(&lines.join("\n")));
+    format!("::{level} file={file},line={line},endLine={end_line}{columns},title={title}::{text}\n")
+}
+
+fn data(text: &str) -> String {
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_can_neither_add_a_property_nor_end_the_command() {
+        assert_eq!(property("a,line=1::b%0A\n"), "a%2Cline=1%3A%3Ab%250A%0A");
+    }
+}

@@ -1,0 +1,87 @@
+//! The report for programs. Keys may be added, never renamed.
+
+use serde::Serialize;
+
+use super::{Gate, Place, Report, Reported, Skipped, Subject};
+use crate::finding::{Severity, Status};
+use crate::grade::Grade;
+
+const SCHEMA: u32 = 1;
+
+#[derive(Serialize)]
+struct Document<'a> {
+    schema: u32,
+    grade: Grade,
+    score: u32,
+    passed: bool,
+    min_grade: Grade,
+    gate: Gate,
+    subject: &'static str,
+    findings: Vec<Entry<'a>>,
+    changes: [(); 0],
+    files: Vec<&'a str>,
+    skipped: &'a [Skipped],
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    rule: &'a str,
+    severity: Severity,
+    status: Status,
+    #[serde(flatten)]
+    at: &'a Place,
+    message: &'a str,
+    why: &'a str,
+    evidence: &'a str,
+    fix: &'a str,
+    fingerprint: &'a str,
+    steps: Vec<Step<'a>>,
+    lowered: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Step<'a> {
+    #[serde(flatten)]
+    at: &'a Place,
+    label: &'a str,
+}
+
+pub(super) fn render(report: &Report) -> serde_json::Result<String> {
+    pretty(&Document {
+        schema: SCHEMA,
+        grade: report.grade(),
+        score: report.score,
+        passed: report.passed,
+        min_grade: report.min_grade,
+        gate: report.gate,
+        subject: match report.subject {
+            Subject::Tree => "tree",
+            Subject::Staged => "staged",
+            Subject::Range { .. } => "range",
+        },
+        findings: report.findings.iter().map(entry).collect(),
+        changes: [],
+        files: report.files.iter().map(|file| file.path.as_str()).collect(),
+        skipped: &report.skipped,
+    })
+}
+
+pub(super) fn pretty(value: &impl Serialize) -> serde_json::Result<String> {
+    Ok(serde_json::to_string_pretty(value)? + "\n")
+}
+
+fn entry(finding: &Reported) -> Entry<'_> {
+    Entry {
+        rule: &finding.rule,
+        severity: finding.severity,
+        status: finding.status,
+        at: &finding.at,
+        message: &finding.message,
+        why: &finding.why,
+        evidence: &finding.evidence,
+        fix: &finding.fix,
+        fingerprint: &finding.fingerprint,
+        steps: finding.steps.iter().map(|(at, label)| Step { at, label }).collect(),
+        lowered: finding.lowered.as_deref(),
+    }
+}

@@ -1,0 +1,159 @@
+//! SARIF 2.1.0, within the rules of GitHub code scanning.
+
+use std::collections::BTreeMap;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_sarif::sarif::{
+    self, ArtifactLocation, CodeFlow, Invocation, Location, Message, MultiformatMessageString, Notification,
+    PhysicalLocation, PropertyBag, Region, ReportingConfiguration, ReportingDescriptor, ResultLevel, Run,
+    RunAutomationDetails, Sarif, ThreadFlow, ThreadFlowLocation, ToolComponent,
+};
+
+use super::markdown::inline;
+use super::{Place, Report, Reported, json, manual};
+use crate::finding::{Severity, Status};
+use crate::rules;
+
+const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
+// GitHub rejects an upload beyond these.
+const MOST_RESULTS: usize = 25_000;
+const MOST_STEPS: usize = 999;
+const LONGEST_DESCRIPTION: usize = 1024;
+
+pub(super) fn render(report: &Report) -> serde_json::Result<String> {
+    // GitHub ignores `suppressions`, so an accepted finding would open an alert.
+    let findings: Vec<_> =
+        report.findings.iter().filter(|finding| finding.status != Status::Suppressed).take(MOST_RESULTS).collect();
+    let rules = descriptors(&findings);
+    let results: Vec<_> = findings.iter().map(|finding| result(report, finding, &rules)).collect();
+    let version = env!("CARGO_PKG_VERSION");
+    let driver = ToolComponent::builder().name("tackcheck").version(version).semantic_version(version).rules(rules);
+    // An upload closes the alerts of its category that it lacks, so a diff must have its own.
+    let category = if report.is_diff() { "tackcheck-change/" } else { "tackcheck/" };
+    let run = Run::builder()
+        .tool(driver.build())
+        .automation_details(RunAutomationDetails::builder().id(category).build())
+        .invocations([invocation(report)])
+        .column_kind("unicodeCodePoints")
+        .results(results)
+        .build();
+    json::pretty(&Sarif::builder().schema(SCHEMA).version("2.1.0").runs([run]).build())
+}
+
+/// Every rule, and any other that a finding names. GitHub takes an alert's severity from its rule
+/// alone, so a rule gets that of its worst finding.
+fn descriptors(findings: &[&Reported]) -> Vec<ReportingDescriptor> {
+    let mut worst: BTreeMap<_, _> = findings.iter().rev().map(|finding| (finding.rule.as_str(), *finding)).collect();
+    let mut descriptors = Vec::new();
+    for rule in rules::all() {
+        let severity = worst.remove(rule.id).map_or(rule.severity, |finding| finding.severity);
+        let help = MultiformatMessageString::builder().text(format!("{}\n\n{}", rule.about, rule.fix));
+        descriptors.push(descriptor(
+            rule.id,
+            severity,
+            rule.title,
+            rule.why,
+            help.markdown(manual::body(rule)).build(),
+        ));
+    }
+    descriptors.extend(
+        worst.into_iter().map(|(id, it)| descriptor(id, it.severity, id, &inline(&it.why), plain(&inline(&it.fix)))),
+    );
+    descriptors
+}
+
+fn descriptor(
+    id: &str,
+    severity: Severity,
+    title: &str,
+    why: &str,
+    help: MultiformatMessageString,
+) -> ReportingDescriptor {
+    let score = match severity {
+        Severity::Critical => Some("9.5"),
+        Severity::High => Some("8.0"),
+        Severity::Medium => Some("5.5"),
+        Severity::Low => Some("2.0"),
+        Severity::Info => None,
+    };
+    let properties = score.map(|score| PropertyBag {
+        tags: Some(vec!["security".to_owned()]),
+        additional_properties: [("security-severity".to_owned(), score.into())].into(),
+    });
+    let descriptor = ReportingDescriptor::builder()
+        .id(id)
+        .short_description(plain(title))
+        .full_description(plain(&why[..why.floor_char_boundary(LONGEST_DESCRIPTION)]))
+        .help(help)
+        .default_configuration(ReportingConfiguration::builder().level(level(severity).to_string()).build());
+    ReportingDescriptor { properties, ..descriptor.build() }
+}
+
+fn result(report: &Report, finding: &Reported, rules: &[ReportingDescriptor]) -> sarif::Result {
+    let lowered = finding.lowered.as_ref().map(|reason| format!(" (lowered: {reason})")).unwrap_or_default();
+    let properties = [("severity".to_owned(), finding.severity.name().into())].into();
+    let result = sarif::Result::builder()
+        .rule_id(&finding.rule)
+        .level(level(finding.severity))
+        .message(message(&format!("{}{lowered}. {} Fix: {}", finding.message, finding.why, finding.fix)))
+        .locations([location(&finding.at)])
+        // The only fingerprint that GitHub reads.
+        .partial_fingerprints([("primaryLocationLineHash".to_owned(), finding.fingerprint.clone())])
+        .properties(PropertyBag { tags: None, additional_properties: properties });
+    let state = if finding.status == Status::New { "new" } else { "unchanged" };
+    sarif::Result {
+        rule_index: rules.iter().position(|rule| rule.id == finding.rule).map(number),
+        baseline_state: report.is_diff().then(|| state.into()),
+        code_flows: (!finding.steps.is_empty()).then(|| vec![code_flow(finding)]),
+        ..result.build()
+    }
+}
+
+fn code_flow(finding: &Reported) -> CodeFlow {
+    let steps = finding.steps.iter().take(MOST_STEPS).map(|(at, label)| (at, label));
+    let locations = steps.chain([(&finding.at, &finding.message)]).map(|(at, label)| {
+        ThreadFlowLocation::builder().location(Location { message: Some(message(label)), ..location(at) }).build()
+    });
+    CodeFlow::builder().thread_flows([ThreadFlow::builder().locations(locations.collect::<Vec<_>>()).build()]).build()
+}
+
+fn invocation(report: &Report) -> Invocation {
+    let skipped = report.skipped.iter().map(|skipped| {
+        Notification::builder().message(message(&format!("Skipped {}: {}", skipped.path, skipped.reason))).build()
+    });
+    Invocation::builder().execution_successful(true).tool_execution_notifications(skipped.collect::<Vec<_>>()).build()
+}
+
+fn location(place: &Place) -> Location {
+    let file = ArtifactLocation::builder().uri(utf8_percent_encode(&place.path, ESCAPED_IN_PATHS).to_string());
+    let region = Region::builder()
+        .start_line(number(place.line))
+        .start_column(number(place.column))
+        .end_line(number(place.end_line))
+        .end_column(number(place.end_column));
+    let physical = PhysicalLocation::builder().artifact_location(file.build()).region(region.build());
+    Location::builder().physical_location(physical.build()).build()
+}
+
+/// Even plain messages may embed links, and GitHub shows them as Markdown.
+fn message(text: &str) -> Message {
+    Message::builder().text(inline(text).replace("](", "] (")).build()
+}
+
+fn plain(text: &str) -> MultiformatMessageString {
+    MultiformatMessageString::builder().text(text).build()
+}
+
+fn level(severity: Severity) -> ResultLevel {
+    match severity {
+        Severity::Critical | Severity::High => ResultLevel::Error,
+        Severity::Medium => ResultLevel::Warning,
+        Severity::Low | Severity::Info => ResultLevel::Note,
+    }
+}
+
+fn number(value: usize) -> i64 {
+    value.try_into().unwrap_or(i64::MAX)
+}
