@@ -1,9 +1,13 @@
 //! The files to audit: a working tree, the index or a commit, behind one interface.
 
+mod disk;
+mod git;
 pub(crate) mod paths;
 mod snapshot;
 
-pub(crate) use snapshot::{Entry, EntryKind, Snapshot, Unreadable};
+pub(crate) use disk::{Tree, working_tree};
+pub(crate) use git::{Repository, commit, range, staged};
+pub(crate) use snapshot::{Entry, EntryKind, Snapshot, Store, Unreadable};
 
 /// The two sides of a change.
 pub(crate) struct Diff {

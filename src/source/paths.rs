@@ -1,5 +1,26 @@
 //! Paths inside a snapshot: relative to its root, with `/`. The root itself is the empty string.
 
+use std::path::Path;
+
+use percent_encoding::{CONTROLS, percent_encode};
+
+/// A name as git or the system gives it. Bytes that are not UTF-8 are spelled out, so that two names stay two.
+pub(super) fn from_bytes(bytes: &[u8]) -> String {
+    let spell =
+        |chunk: std::str::Utf8Chunk<'_>| format!("{}{}", chunk.valid(), percent_encode(chunk.invalid(), CONTROLS));
+    str::from_utf8(bytes).map_or_else(|_| bytes.utf8_chunks().map(spell).collect(), str::to_owned)
+}
+
+/// `path` as a snapshot rooted at `root` names it; `None` if it lies elsewhere.
+pub(crate) fn relative(root: &Path, path: &Path) -> Option<String> {
+    let parts = path.strip_prefix(root).ok()?.iter().map(|part| from_bytes(part.as_encoded_bytes()));
+    Some(parts.collect::<Vec<_>>().join("/"))
+}
+
+pub(crate) fn child(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.to_owned() } else { [folder, "/", name].concat() }
+}
+
 pub(crate) fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::paths;
@@ -26,6 +27,15 @@ pub(crate) struct Entry {
     pub(crate) path: String,
     pub(crate) kind: EntryKind,
     pub(crate) tracked: bool,
+}
+
+impl Entry {
+    /// Where the entries inside `folder` stand among `sorted`.
+    pub(super) fn span(sorted: &[Self], folder: &str) -> Range<usize> {
+        let prefix = paths::child(folder, "");
+        let start = sorted.partition_point(|entry| entry.path < prefix);
+        start..start + sorted[start..].partition_point(|entry| entry.path.starts_with(&prefix))
+    }
 }
 
 /// Why a listed file, or a path that leads to one, gave no bytes.
@@ -67,13 +77,18 @@ impl Store for HashMap<String, Vec<u8>> {
 
 /// The files of a working tree, an index or a commit.
 pub(crate) struct Snapshot {
-    entries: Vec<Entry>,
+    /// Shared between the two sides of a change that adds and deletes nothing.
+    entries: Arc<Vec<Entry>>,
     store: Arc<dyn Store>,
 }
 
 impl Snapshot {
     pub(crate) fn new(mut entries: Vec<Entry>, store: Arc<dyn Store>) -> Self {
         entries.sort_by(|a, b| a.path.cmp(&b.path));
+        Self::sorted(Arc::new(entries), store)
+    }
+
+    pub(super) fn sorted(entries: Arc<Vec<Entry>>, store: Arc<dyn Store>) -> Self {
         Self { entries, store }
     }
 
@@ -97,9 +112,7 @@ impl Snapshot {
 
     /// The entries inside `folder`, at any depth.
     pub(crate) fn under(&self, folder: &str) -> &[Entry] {
-        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-        let rest = &self.entries[self.entries.partition_point(|entry| entry.path < prefix)..];
-        &rest[..rest.partition_point(|entry| entry.path.starts_with(&prefix))]
+        &self.entries[Entry::span(&self.entries, folder)]
     }
 
     pub(crate) fn read(&self, entry: &Entry) -> Result<Vec<u8>, Unreadable> {

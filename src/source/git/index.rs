@@ -1,0 +1,110 @@
+//! Reads the index file (gitformat-index(5), versions 2 to 4).
+//!
+//! In a large repository this is most of what a commit costs, and libgit2 takes several times as long as git
+//! because it hashes the file and builds a map of it. Whatever is not understood here is left to the git command.
+
+use std::collections::HashMap;
+
+use super::listing::{Blob, Listing};
+use super::object::{Id, kind_of, take_until};
+use crate::source::paths;
+
+const ID_BYTES: usize = 20;
+/// An entry up to its flags: ten 32-bit fields from `stat`, then the object's name.
+const FIXED_BYTES: usize = 40 + ID_BYTES;
+const MODE_AT: usize = 24;
+const EXTENDED: u16 = 0x4000;
+const INTENT_TO_ADD: u16 = 0x2000;
+
+/// Whether an entry at this merge stage is listed. A path in conflict has nothing staged yet, so "ours" stands in.
+pub(super) fn is_listed(stage: u16) -> bool {
+    matches!(stage, 0 | 2)
+}
+
+/// The files that a commit of this SHA-1 index would hold. `None` if it is split, sparse or damaged.
+pub(super) fn parse(file: &[u8]) -> Option<Listing> {
+    let mut data = file.get(..file.len().checked_sub(ID_BYTES)?)?.strip_prefix(b"DIRC")?;
+    let version = take_u32(&mut data).filter(|version| (2..=4).contains(version))?;
+    let count = take_u32(&mut data)? as usize;
+    let mut files = Listing::builder(count.min(data.len() / FIXED_BYTES));
+    let mut name = Vec::new();
+    for _ in 0..count {
+        let before = data.len();
+        let fixed = data.split_off(..FIXED_BYTES)?;
+        let flags = take_u16(&mut data)?;
+        let more_flags = if flags & EXTENDED == 0 { 0 } else { take_u16(&mut data)? };
+        // Version 4 stores how a name differs from the one before; earlier versions pad each entry to 8 bytes.
+        let shared = if version == 4 { name.len().checked_sub(take_varint(&mut data)?)? } else { 0 };
+        name.truncate(shared);
+        name.extend_from_slice(take_until(&mut data, 0)?);
+        if version < 4 {
+            let length = before - data.len();
+            data.split_off(..length.next_multiple_of(8) - length)?;
+        }
+        let kind = kind_of(take_u32(&mut &fixed[MODE_AT..])?)?;
+        if is_listed(flags >> 12 & 3) && more_flags & INTENT_TO_ADD == 0 {
+            let id = Id::from_bytes(&fixed[FIXED_BYTES - ID_BYTES..])?;
+            files.push(paths::from_bytes(&name), Blob { kind, id });
+        }
+    }
+    Some(files.finish(extensions(data)?))
+}
+
+/// The cached trees among the extensions. One whose name does not start with a capital may not be passed over.
+fn extensions(mut data: &[u8]) -> Option<HashMap<String, Id>> {
+    let mut trees = HashMap::new();
+    while !data.is_empty() {
+        let name = data.split_off(..4).filter(|name| name[0].is_ascii_uppercase())?;
+        let length = take_u32(&mut data)? as usize;
+        let body = data.split_off(..length)?;
+        if name == b"TREE" {
+            trees = cached_trees(body)?;
+        }
+    }
+    Some(trees)
+}
+
+/// The tree that each folder would be committed as, for the folders in which nothing was staged since git last knew.
+fn cached_trees(mut data: &[u8]) -> Option<HashMap<String, Id>> {
+    let mut trees = HashMap::new();
+    // The folders that still await subfolders, and how many.
+    let mut open: Vec<(String, usize)> = Vec::new();
+    while !data.is_empty() {
+        let name = paths::from_bytes(take_until(&mut data, 0)?);
+        let is_known = !take_until(&mut data, b' ')?.starts_with(b"-");
+        let subfolders = str::from_utf8(take_until(&mut data, b'\n')?).ok()?.parse().ok()?;
+        let folder = open.last_mut().map_or_else(String::new, |(parent, awaited)| {
+            *awaited -= 1;
+            paths::child(parent, &name)
+        });
+        open.pop_if(|(_, awaited)| *awaited == 0);
+        if subfolders > 0 {
+            open.push((folder.clone(), subfolders));
+        }
+        if is_known {
+            trees.insert(folder, Id::from_bytes(data.split_off(..ID_BYTES)?)?);
+        }
+    }
+    Some(trees)
+}
+
+fn take_u16(data: &mut &[u8]) -> Option<u16> {
+    Some(u16::from_be_bytes(data.split_off(..2)?.try_into().ok()?))
+}
+
+fn take_u32(data: &mut &[u8]) -> Option<u32> {
+    Some(u32::from_be_bytes(data.split_off(..4)?.try_into().ok()?))
+}
+
+/// Git's "offset" encoding: seven bits a byte, and one added at each continuation.
+fn take_varint(data: &mut &[u8]) -> Option<usize> {
+    let mut value = 0_usize;
+    loop {
+        let byte = *data.split_off_first()?;
+        value |= usize::from(byte & 0x7f);
+        if byte & 0x80 == 0 {
+            return Some(value);
+        }
+        value = value.checked_add(1)?.checked_mul(0x80)?;
+    }
+}

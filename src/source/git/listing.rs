@@ -1,0 +1,174 @@
+//! The files of an index or a commit, and how another commit differs from them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+
+use super::Repository;
+use super::object::{Id, children};
+use crate::source::{Entry, EntryKind, Snapshot, Store, Unreadable, paths};
+
+/// No system opens a longer path. The limit also ends a damaged tree that holds itself.
+const MAX_PATH_BYTES: usize = 32 << 10;
+
+/// What stands at a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Blob {
+    pub(super) kind: EntryKind,
+    pub(super) id: Id,
+}
+
+/// What another commit has at each path where it differs from a listing: `None` if nothing.
+pub(super) type Differences = BTreeMap<String, Option<Blob>>;
+
+#[derive(Default)]
+pub(super) struct Listing {
+    /// Sorted by path.
+    entries: Arc<Vec<Entry>>,
+    /// The content of each of `entries`.
+    ids: Vec<Id>,
+    /// The folders whose tree is known, which lets a comparison pass over them unread.
+    trees: HashMap<String, Id>,
+}
+
+pub(super) struct Builder {
+    entries: Vec<Entry>,
+    ids: Vec<Id>,
+}
+
+impl Builder {
+    pub(super) fn push(&mut self, path: String, blob: Blob) {
+        self.entries.push(Entry { path, kind: blob.kind, tracked: true });
+        self.ids.push(blob.id);
+    }
+
+    pub(super) fn finish(self, trees: HashMap<String, Id>) -> Listing {
+        let Self { mut entries, mut ids } = self;
+        if !entries.is_sorted_by(|a, b| a.path <= b.path) {
+            let mut files: Vec<_> = entries.into_iter().zip(ids).collect();
+            files.sort_by(|(a, _), (b, _)| a.path.cmp(&b.path));
+            (entries, ids) = files.into_iter().unzip();
+        }
+        Listing { entries: Arc::new(entries), ids, trees }
+    }
+}
+
+impl Listing {
+    pub(super) fn builder(capacity: usize) -> Builder {
+        Builder { entries: Vec::with_capacity(capacity), ids: Vec::with_capacity(capacity) }
+    }
+
+    pub(super) fn of_commit(repository: &Repository, commit: Id) -> Result<Self> {
+        let mut files = Self::builder(0);
+        let mut trees = HashMap::new();
+        let enter = |folder: &str, tree| {
+            trees.insert(folder.to_owned(), tree);
+            true
+        };
+        walk(repository, commit, enter, |path, blob| files.push(path, blob))?;
+        Ok(files.finish(trees))
+    }
+
+    pub(super) fn into_entries(self) -> Vec<Entry> {
+        Arc::unwrap_or_clone(self.entries)
+    }
+
+    /// How `commit`, or nothing at all, differs from this listing. Only the trees that differ are read.
+    pub(super) fn differences(&self, repository: &Repository, commit: Option<Id>) -> Result<Differences> {
+        let mut differences = Differences::new();
+        let mut in_commit = vec![false; self.entries.len()];
+        if let Some(commit) = commit {
+            let mut same_folders = Vec::new();
+            let enter = |folder: &str, tree| {
+                let same = self.trees.get(folder) == Some(&tree);
+                same_folders.extend(same.then(|| self.span(folder)));
+                !same
+            };
+            walk(repository, commit, enter, |path, blob| {
+                let at = self.position(&path).inspect(|&at| in_commit[at] = true);
+                if at.map(|at| self.blob(at)) != Some(blob) {
+                    differences.insert(path, Some(blob));
+                }
+            })?;
+            same_folders.into_iter().for_each(|span| in_commit[span].fill(true));
+        }
+        let added = self.entries.iter().zip(in_commit).filter(|(_, in_commit)| !in_commit);
+        differences.extend(added.map(|(entry, _)| (entry.path.clone(), None)));
+        Ok(differences)
+    }
+
+    /// These files, but for `differences`.
+    pub(super) fn snapshot(self: &Arc<Self>, repository: &Repository, differences: Differences) -> Snapshot {
+        let kind_at = |path: &str| self.position(path).map(|at| self.entries[at].kind);
+        let only_edits = differences.iter().all(|(path, blob)| blob.map(|blob| blob.kind) == kind_at(path));
+        let entries = if only_edits { Arc::clone(&self.entries) } else { Arc::new(self.entries_but(&differences)) };
+        let store = Objects { repository: repository.clone(), listing: Arc::clone(self), differences };
+        Snapshot::sorted(entries, Arc::new(store))
+    }
+
+    fn entries_but(&self, differences: &Differences) -> Vec<Entry> {
+        let mut entries = Vec::with_capacity(self.entries.len() + differences.len());
+        let mut rest = self.entries.as_slice();
+        for (path, blob) in differences {
+            let (before, after) = rest.split_at(rest.partition_point(|entry| entry.path < *path));
+            entries.extend_from_slice(before);
+            entries.extend(blob.map(|blob| Entry { path: path.clone(), kind: blob.kind, tracked: true }));
+            rest = &after[after.partition_point(|entry| entry.path == *path)..];
+        }
+        entries.extend_from_slice(rest);
+        entries
+    }
+
+    fn position(&self, path: &str) -> Option<usize> {
+        self.entries.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok()
+    }
+
+    fn span(&self, folder: &str) -> Range<usize> {
+        Entry::span(&self.entries, folder)
+    }
+
+    fn blob(&self, at: usize) -> Blob {
+        Blob { kind: self.entries[at].kind, id: self.ids[at] }
+    }
+}
+
+/// Visits the files of `commit` in the folders that `enter` accepts.
+fn walk(
+    repository: &Repository,
+    commit: Id,
+    mut enter: impl FnMut(&str, Id) -> bool,
+    mut visit: impl FnMut(String, Blob),
+) -> Result<()> {
+    // Children are stacked last first, so that paths come out sorted.
+    let mut pending = vec![(String::new(), None, repository.tree_of(commit)?)];
+    while let Some((path, kind, id)) = pending.pop() {
+        if let Some(kind) = kind {
+            visit(path, Blob { kind, id });
+        } else if enter(&path, id) {
+            ensure!(path.len() <= MAX_PATH_BYTES, "the folders of commit {commit} are nested too deeply to list");
+            let tree = repository.object(id)?;
+            let inside = children(id, &tree)?.into_iter().rev();
+            pending.extend(inside.map(|it| (paths::child(&path, &paths::from_bytes(it.name)), it.kind, it.id)));
+        }
+    }
+    Ok(())
+}
+
+struct Objects {
+    repository: Repository,
+    listing: Arc<Listing>,
+    differences: Differences,
+}
+
+impl Store for Objects {
+    fn read(&self, entry: &Entry) -> Result<Vec<u8>, Unreadable> {
+        let listed = || self.listing.position(&entry.path).map(|at| self.listing.blob(at));
+        match self.differences.get(&entry.path).copied().unwrap_or_else(listed) {
+            None => Err(Unreadable::Missing),
+            Some(Blob { kind: EntryKind::Submodule, .. }) => Err(Unreadable::Failed("it is a submodule".into())),
+            Some(Blob { id, .. }) => self.repository.file(id),
+        }
+    }
+}

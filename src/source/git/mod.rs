@@ -1,0 +1,110 @@
+//! Snapshots and diffs read from git objects, never from the working copy.
+//!
+//! Only the head side is listed. The base side is that listing plus its differences, which are found
+//! without opening any folder that is the same on both sides.
+
+mod command;
+mod index;
+mod listing;
+mod object;
+mod repository;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+
+use self::listing::{Differences, Listing};
+use self::object::Id;
+pub(crate) use self::repository::Repository;
+use super::{Diff, Snapshot};
+
+/// What the next commit changes, in the repository that holds `folder`.
+pub(crate) fn staged(folder: &Path) -> Result<Diff> {
+    Repository::open(folder)?.staged()
+}
+
+/// What `head` changed since its merge base with `base`.
+pub(crate) fn range(folder: &Path, base: &str, head: &str) -> Result<Diff> {
+    Repository::open(folder)?.range(base, head)
+}
+
+/// The files of one commit.
+pub(crate) fn commit(folder: &Path, revision: &str) -> Result<Snapshot> {
+    Repository::open(folder)?.snapshot(revision)
+}
+
+impl Repository {
+    /// What the next commit changes.
+    pub(crate) fn staged(&self) -> Result<Diff> {
+        ensure!(self.work_tree().is_some(), "nothing is staged in a bare repository: use `--base REV`");
+        let index = self.index()?;
+        let mut differences = index.differences(self, self.find_commit("HEAD")?)?;
+        // A file that a merge takes unchanged from another parent is not the committer's change.
+        for parent in self.merge_heads() {
+            let from_parent = index.differences(self, Some(parent))?;
+            differences.retain(|path, _| from_parent.contains_key(path));
+        }
+        Ok(self.diff(index, differences))
+    }
+
+    /// What `head` changed since its merge base with `base`.
+    pub(crate) fn range(&self, base: &str, head: &str) -> Result<Diff> {
+        let (base_id, head_id) = (self.require(base)?, self.require(head)?);
+        let fork = self.merge_base(base_id, head_id)?.with_context(|| {
+            if self.is_shallow() {
+                format!("this clone is too shallow to hold the merge base of `{base}` and `{head}`: {UNSHALLOW}")
+            } else {
+                format!("`{base}` and `{head}` share no history: choose another base, or audit with `tackcheck scan`")
+            }
+        })?;
+        self.between(Some(fork), head_id)
+    }
+
+    /// A commit as a change from nothing, so that every file is new.
+    pub(crate) fn since_nothing(&self, head: &str) -> Result<Diff> {
+        self.between(None, self.require(head)?)
+    }
+
+    /// The files of one commit.
+    pub(crate) fn snapshot(&self, revision: &str) -> Result<Snapshot> {
+        Ok(Arc::new(Listing::of_commit(self, self.require(revision)?)?).snapshot(self, Differences::new()))
+    }
+
+    fn between(&self, base: Option<Id>, head: Id) -> Result<Diff> {
+        let files = Listing::of_commit(self, head)?;
+        let differences = files.differences(self, base)?;
+        Ok(self.diff(files, differences))
+    }
+
+    fn diff(&self, head: Listing, differences: Differences) -> Diff {
+        let head = Arc::new(head);
+        Diff {
+            changed: differences.keys().cloned().collect(),
+            base: head.snapshot(self, differences),
+            head: head.snapshot(self, Differences::new()),
+        }
+    }
+
+    fn require(&self, revision: &str) -> Result<Id> {
+        self.find_commit(revision)?.with_context(|| {
+            format!("`{revision}` is not a commit in this clone: {}", cure(revision, self.is_shallow()))
+        })
+    }
+}
+
+const UNSHALLOW: &str = "run `git fetch --unshallow` (with actions/checkout, set `fetch-depth: 0`)";
+
+/// How to come by a revision that the clone lacks.
+fn cure(revision: &str, is_shallow: bool) -> String {
+    let name = revision.split(['~', '^']).next().unwrap_or(revision);
+    let fetch = if is_shallow { "git fetch --unshallow origin" } else { "git fetch origin" };
+    match name.trim_start_matches("refs/remotes/").strip_prefix("origin/") {
+        Some(branch) => format!("check the name, or run `{fetch} {branch}:refs/remotes/origin/{branch}`"),
+        None if name == "HEAD" && is_shallow => UNSHALLOW.to_owned(),
+        None if name == "HEAD" => "the branch does not have that many commits".to_owned(),
+        None if Id::from_hex(name).is_some() => format!("run `{fetch} {name}`"),
+        None if name.is_empty() || name.starts_with('-') => "give a branch, a tag or a commit's hash".to_owned(),
+        None => format!("check the name, or run `{fetch} {name}:{name}`"),
+    }
+}
