@@ -1,6 +1,11 @@
 //! Text into trees whose every node knows where it was written.
 
+pub(crate) mod data;
+pub(crate) mod escapes;
+mod grammar;
 pub(crate) mod markdown;
+pub(crate) mod shell;
 mod text;
 
+pub(crate) use grammar::Limit;
 pub(crate) use text::{File, Span, Text};

@@ -217,6 +217,20 @@ impl Text {
         Self { value: self.value.get(range).unwrap_or_default().to_owned(), span, anchors }
     }
 
+    /// This text less `cuts`, which are in order and do not overlap.
+    pub(crate) fn without(&self, cuts: impl IntoIterator<Item = Range<usize>>) -> Self {
+        let mut kept = Self::derived("", self.span.clone());
+        let mut start = 0;
+        for cut in cuts.into_iter().chain(std::iter::once(self.value.len()..self.value.len())) {
+            let piece = self.slice(start..cut.start);
+            let shift = kept.value.len();
+            kept.anchors.extend(piece.anchors.iter().map(|&(offset, at)| (shift + offset, at)));
+            kept.value.push_str(&piece);
+            start = cut.end;
+        }
+        kept
+    }
+
     /// This text without the white space around it.
     pub(crate) fn trimmed(&self) -> Self {
         let start = self.value.len() - self.value.trim_start().len();
@@ -243,6 +257,9 @@ fn next_written(raw: &str, wanted: char, escapes: bool) -> (usize, usize) {
                 _ => 2,
             };
             return (at, width);
+        }
+        if wanted == '\n' && raw[at..].starts_with("\r\n") {
+            return (at, 2);
         }
         if found == wanted || (found == '\n' && wanted == ' ') || !(found.is_whitespace() || found == '\'') {
             return (at, found.len_utf8());

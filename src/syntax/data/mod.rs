@@ -1,0 +1,138 @@
+//! One value tree for JSON, TOML, YAML and Markdown front matter.
+
+pub(crate) mod front_matter;
+pub(crate) mod json;
+pub(crate) mod yaml;
+
+use std::collections::HashMap;
+
+use super::{Span, Text};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub(crate) span: Span,
+    pub(crate) value: Value,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Value {
+    Null,
+    Bool(bool),
+    Number(Text),
+    String(Text),
+    List(Vec<Node>),
+    /// In written order, each key once.
+    Map(Vec<(Text, Node)>),
+}
+
+/// Something that a strict parser refuses.
+#[derive(Clone, Debug)]
+pub(crate) struct Defect {
+    pub(crate) at: Span,
+    pub(crate) cause: String,
+}
+
+/// What came of parsing a file.
+#[derive(Debug)]
+pub(crate) enum Parsed {
+    Clean(Node),
+    /// Readable only by forgiving a defect.
+    Loose(Node, Defect),
+    Broken(Defect),
+}
+
+impl Node {
+    /// A map in which the last of equal keys wins, as it does in the harnesses' own parsers.
+    fn map(span: Span, mut entries: Vec<(Text, Node)>) -> Self {
+        let last: HashMap<String, usize> =
+            entries.iter().zip(0..).map(|((key, _), index)| (key.to_string(), index)).collect();
+        let mut indices = 0..;
+        entries.retain(|(key, _)| last.get(key.as_str()).copied() == indices.next());
+        Self { span, value: Value::Map(entries) }
+    }
+
+    /// Empty unless this is a map.
+    pub(crate) fn entries(&self) -> &[(Text, Node)] {
+        match &self.value {
+            Value::Map(entries) => entries,
+            _ => &[],
+        }
+    }
+
+    /// The items of a list. Any other value stands for a list of itself, since people write both.
+    pub(crate) fn items(&self) -> &[Node] {
+        match &self.value {
+            Value::List(items) => items,
+            Value::Null => &[],
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    pub(crate) fn entry(&self, key: &str) -> Option<&(Text, Node)> {
+        self.entries().iter().find(|(name, _)| name.as_str() == key)
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Option<&Node> {
+        self.entry(key).map(|(_, node)| node)
+    }
+
+    /// The node at a path of keys joined by dots.
+    pub(crate) fn at(&self, path: &str) -> Option<&Node> {
+        path.split('.').try_fold(self, Self::get)
+    }
+
+    /// The span of a key and its value together.
+    pub(crate) fn entry_span(&self, key: &str) -> Option<Span> {
+        self.entry(key).map(|(name, node)| name.span().to(&node.span))
+    }
+
+    pub(crate) fn text(&self) -> Option<&Text> {
+        match &self.value {
+            Value::String(text) | Value::Number(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn text_at(&self, path: &str) -> Option<&Text> {
+        self.at(path)?.text()
+    }
+
+    /// The strings of the list at `path`.
+    pub(crate) fn texts_at(&self, path: &str) -> impl Iterator<Item = &Text> + use<'_> {
+        self.at(path).into_iter().flat_map(Self::items).filter_map(Self::text)
+    }
+
+    /// The entries with string values of the map at `path`.
+    pub(crate) fn pairs_at(&self, path: &str) -> impl Iterator<Item = (&Text, &Text)> + use<'_> {
+        self.at(path).into_iter().flat_map(Self::entries).filter_map(|(key, node)| Some((key, node.text()?)))
+    }
+
+    /// A boolean, or one of the words that YAML 1.1 and people use for one.
+    pub(crate) fn flag(&self) -> Option<bool> {
+        match &self.value {
+            Value::Bool(flag) => Some(*flag),
+            _ => match self.text()?.to_ascii_lowercase().as_str() {
+                "true" | "yes" | "on" | "1" => Some(true),
+                "false" | "no" | "off" | "0" => Some(false),
+                _ => None,
+            },
+        }
+    }
+
+    pub(crate) fn flag_at(&self, path: &str) -> Option<bool> {
+        self.at(path)?.flag()
+    }
+
+    pub(crate) fn is_map(&self) -> bool {
+        matches!(self.value, Value::Map(_))
+    }
+}
+
+impl Parsed {
+    pub(crate) fn root(self) -> Option<Node> {
+        match self {
+            Self::Clean(root) | Self::Loose(root, _) => Some(root),
+            Self::Broken(_) => None,
+        }
+    }
+}

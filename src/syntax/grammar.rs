@@ -1,0 +1,97 @@
+//! The one door to the tree-sitter grammars, which are C and can crash or crawl on hostile text.
+
+use std::fmt;
+use std::ops::{ControlFlow, Range};
+use std::time::{Duration, Instant};
+
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
+
+const MAX_CODE_BYTES: usize = 1 << 20;
+
+/// How deeply statements and expressions may nest.
+pub(super) const MAX_DEPTH: usize = 120;
+
+/// The shell grammar's time grows with the square of a pipeline's length.
+const MAX_PIPES_IN_A_LINE: usize = 1000;
+
+/// The last resort against inputs that no other limit foresees. A megabyte parses in a tenth of it.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Grammar {
+    Shell,
+}
+
+/// The limit that kept code from being read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Limit {
+    Size,
+    Depth,
+    Work,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Size => write!(f, "it is larger than the limit of {} MiB for code", MAX_CODE_BYTES >> 20),
+            Self::Depth => f.write_str("it nests past the depth limit"),
+            Self::Work => f.write_str("it takes more work to analyse than the limit allows"),
+        }
+    }
+}
+
+pub(super) fn parse(grammar: Grammar, code: &str) -> Result<Tree, Limit> {
+    if code.len() > MAX_CODE_BYTES {
+        return Err(Limit::Size);
+    }
+    if grammar == Grammar::Shell
+        && code.lines().any(|line| memchr::memchr_iter(b'|', line.as_bytes()).count() > MAX_PIPES_IN_A_LINE)
+    {
+        return Err(Limit::Work);
+    }
+    // The shell grammar passes code points to `isdigit`, and crashes. Offsets stay as they are.
+    let mut masked: Vec<u8> = code.bytes().map(|byte| if byte.is_ascii() && byte != 0 { byte } else { b'_' }).collect();
+    masked.push(b'\n');
+    let language = match grammar {
+        Grammar::Shell => tree_sitter_bash::LANGUAGE,
+    };
+    let mut parser = Parser::new();
+    parser.set_language(&language.into()).map_err(|_| Limit::Work)?;
+    let started = Instant::now();
+    let mut watch =
+        |_: &ParseState| if started.elapsed() > PATIENCE { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+    let options = ParseOptions::new().progress_callback(&mut watch);
+    parser.parse_with_options(&mut |at, _| masked.get(at..).unwrap_or_default(), None, Some(options)).ok_or(Limit::Work)
+}
+
+/// The stretches that did not parse, in order.
+pub(super) fn errors(tree: &Tree) -> Vec<Range<usize>> {
+    let (mut found, mut pending) = (Vec::new(), vec![tree.root_node()]);
+    while let Some(node) = pending.pop() {
+        let children = children(node);
+        if node.is_error() || children.iter().any(Node::is_missing) {
+            found.push(node.byte_range());
+        } else {
+            pending.extend(children.into_iter().rev().filter(Node::has_error));
+        }
+    }
+    found
+}
+
+pub(super) fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.children(&mut node.walk()).collect()
+}
+
+/// The children that are neither punctuation nor comments.
+pub(super) fn named_children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).filter(|child| child.kind() != "comment").collect()
+}
+
+pub(super) fn field_children<'t>(node: Node<'t>, field: &str) -> Vec<Node<'t>> {
+    node.children_by_field_name(field, &mut node.walk()).collect()
+}
+
+/// The text of `code` in `range`, which may reach into the line end that [`parse`] adds.
+pub(super) fn slice(code: &str, range: Range<usize>) -> &str {
+    code.get(range.start..range.end.min(code.len())).unwrap_or_default()
+}

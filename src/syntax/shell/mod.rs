@@ -1,0 +1,157 @@
+//! Shell, as a tree of our own that keeps what the analysis needs and no more.
+
+mod statements;
+mod words;
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::Text;
+use super::grammar::{self, Grammar, Limit};
+
+/// Lines of an unparsed stretch that are tried one by one; more than this is [`Limit::Work`].
+const MAX_RETRIED_LINES: usize = 20_000;
+
+pub(crate) struct Script {
+    /// What the ranges in `body` refer to.
+    pub(crate) code: Rc<Text>,
+    pub(crate) body: Vec<Statement>,
+    /// The first stretch that did not parse. Its lines are in `body` too, each read on its own.
+    pub(crate) unparsed: Option<Range<usize>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Statement {
+    pub(crate) form: Form,
+    pub(crate) redirects: Vec<Redirect>,
+    pub(crate) range: Range<usize>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Form {
+    /// Assignments, then the words of a command, if any.
+    Simple(Vec<Assignment>, Vec<Word>),
+    Pipeline(Vec<Statement>),
+    /// Statements joined by `&&` and `||`.
+    Chain(Vec<(Join, Statement)>),
+    Block(Vec<Statement>),
+    /// An `if`, `case` or `while`: the first statement runs, and any of the others may.
+    Choice(Vec<Statement>),
+    For(String, Vec<Word>, Vec<Statement>),
+    Function(String, Rc<Statement>),
+    /// Words that are expanded but neither split nor run, as in `[[ ]]`.
+    Test(Vec<Word>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Join {
+    First,
+    And,
+    Or,
+}
+
+#[derive(Debug)]
+pub(crate) struct Assignment {
+    pub(crate) name: String,
+    /// One word, or an array's.
+    pub(crate) words: Vec<Word>,
+    pub(crate) appends: bool,
+}
+
+#[derive(Debug)]
+pub(crate) enum Redirect {
+    Read(Word),
+    /// A here-document or here-string.
+    Here(Word),
+    Write(Stream, Word),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stream {
+    Output,
+    Errors,
+    Both,
+}
+
+#[derive(Debug)]
+pub(crate) struct Word {
+    pub(crate) parts: Vec<Part>,
+    pub(crate) range: Range<usize>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Part {
+    /// With quotes removed and escapes decoded.
+    Literal(String),
+    Variable {
+        name: String,
+        form: Expansion,
+        quoted: bool,
+        range: Range<usize>,
+    },
+    /// `$(...)` or backquotes.
+    Output {
+        body: Vec<Statement>,
+        quoted: bool,
+    },
+    /// `<(...)`.
+    Process(Vec<Statement>),
+    /// Arithmetic and the like, with whatever it expands inside.
+    Number(Vec<Part>),
+}
+
+#[derive(Debug)]
+pub(crate) enum Expansion {
+    Plain,
+    /// `${name:-default}`.
+    Default(Vec<Part>),
+    /// Cut or rewritten, as in `${name%.*}`.
+    Edited,
+}
+
+pub(crate) fn parse(code: &Text) -> Result<Script, Limit> {
+    let code = Rc::new(code.without(noise(code)));
+    let tree = grammar::parse(Grammar::Shell, &code)?;
+    let mut body = statements::lower(&tree, &code, 0)?;
+    let errors = grammar::errors(&tree);
+    let mut retried = 0;
+    for error in &errors {
+        let start = code[..code.floor_char_boundary(error.start)].rfind('\n').map_or(0, |at| at + 1).max(retried);
+        let lines = code[start..]
+            .split_inclusive('\n')
+            .scan(start, |at, line| Some((std::mem::replace(at, *at + line.len()), line)));
+        for (count, (at, line)) in lines.take_while(|&(at, _)| at < error.end).enumerate() {
+            if count > MAX_RETRIED_LINES {
+                return Err(Limit::Work);
+            }
+            let alone = statements::lower(&grammar::parse(Grammar::Shell, line)?, line, at)?;
+            retried = at + line.len();
+            let range = at..retried;
+            let nothing = Statement { form: Form::Block(Vec::new()), redirects: Vec::new(), range: range.clone() };
+            body.push(Statement {
+                form: Form::Choice(std::iter::once(nothing).chain(alone).collect()),
+                redirects: Vec::new(),
+                range,
+            });
+        }
+    }
+    Ok(Script { code, body, unparsed: errors.into_iter().next() })
+}
+
+/// What the shell would not see and the grammar would misread: carriage returns, and a line
+/// continuation inside a word, outside a comment.
+fn noise(code: &str) -> Vec<Range<usize>> {
+    let mut cuts = Vec::new();
+    let mut at = 0;
+    for line in code.split_inclusive('\n') {
+        let (content, end) = (line.trim_end_matches(['\r', '\n']), at + line.len());
+        let splits_word = content.strip_suffix('\\').is_some_and(|rest| rest.ends_with(|c: char| c.is_alphanumeric()));
+        if splits_word && !content.contains('#') && code[end..].starts_with(|c: char| !c.is_whitespace()) {
+            cuts.push(at + content.len() - 1..end);
+        } else if line.ends_with("\r\n") {
+            cuts.push(end - 2..end - 1);
+        }
+        at = end;
+    }
+    cuts
+}
