@@ -1,0 +1,133 @@
+//! Claude Code: projects, the user's folder, and plugins.
+
+use super::layout::file;
+use super::shapes::{self, agent, instructions, is_agent, is_hooks_file, nothing, skill};
+use super::{Harness, Reader};
+use crate::model::{Action, Command, Config, Hook, Kind, Occasion, Setting};
+use crate::source::paths;
+use crate::syntax::data::Node;
+use crate::syntax::data::json::Dialect;
+
+const MANIFEST: &str = ".claude-plugin/plugin.json";
+
+pub(super) const HARNESS: Harness = Harness {
+    name: "Claude Code",
+    files: &[
+        file(".claude/settings.json", Kind::Settings, settings),
+        file(".claude/settings.local.json", Kind::Settings, settings),
+        file(".claude/launch.json", Kind::Hooks, launch),
+        file(".claude/agents/**/*.md", Kind::Agent, agent),
+        file(".claude/commands/**/*.md", Kind::Command, skill),
+        file(".claude/skills/**/SKILL.md", Kind::Skill, skill),
+        file(".claude/skills/*.md", Kind::Instructions, instructions),
+        file(".claude/rules/**/*.md", Kind::Instructions, instructions),
+        file(".claude/output-styles/**/*.md", Kind::Instructions, instructions),
+        file(".claude/agent-memory/**/*.md", Kind::Instructions, instructions),
+        file(".claude/hooks/hooks.json", Kind::Hooks, hooks_file),
+        file(".claude/hooks/**/*", Kind::HookScript, nothing),
+        file(".claude/workflows/*.js", Kind::HookScript, nothing),
+        file(MANIFEST, Kind::Manifest, manifest),
+        file(".mcp.json", Kind::Mcp, project_servers),
+        file("mcp.json", Kind::Mcp, servers),
+        file("managed-settings.json", Kind::Settings, settings),
+        file("managed-mcp.json", Kind::Mcp, project_servers),
+        file("CLAUDE.md", Kind::Instructions, instructions),
+        file("CLAUDE.local.md", Kind::Instructions, instructions),
+        file("AGENTS.md", Kind::Instructions, instructions),
+        file("hooks/hooks.json", Kind::Hooks, hooks_file).shaped(is_hooks_file),
+        file("agents/**/*.md", Kind::Agent, agent).shaped(is_agent),
+        file("agents/**/*.md", Kind::Agent, agent).beside(MANIFEST, |_| true),
+        file("commands/**/*.md", Kind::Command, skill).beside(MANIFEST, |_| true),
+        file("skills/**/SKILL.md", Kind::Skill, skill).beside(MANIFEST, |_| true),
+        file("hooks/**/*", Kind::HookScript, nothing).beside("hooks/hooks.json", is_hooks_file),
+        file("hooks/**/*", Kind::HookScript, nothing).beside(MANIFEST, |_| true),
+    ],
+};
+
+/// Settings whose commands are given the session's state on standard input.
+const DISPLAYS: &[&str] = &["statusLine", "subagentStatusLine", "fileSuggestion"];
+
+const HELPERS: &[&str] =
+    &["apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "otelHeadersHelper", "processWrapper"];
+
+pub(super) fn guess(path: &str, text: &str) -> Option<(Kind, Reader)> {
+    let has = |key: &str| text.contains(&format!("\"{key}\""));
+    Some(match paths::extension(path).to_ascii_lowercase().as_str() {
+        "md" if paths::name(path).eq_ignore_ascii_case("SKILL.md") => (Kind::Skill, skill),
+        "md" if text.contains("\nallowed-tools:") => (Kind::Command, skill),
+        "md" if is_agent(text) => (Kind::Agent, agent),
+        "md" | "mdc" => (Kind::Instructions, instructions),
+        "json" if ["permissions", "hooks"].iter().chain(DISPLAYS).chain(HELPERS).any(|key| has(key)) => {
+            (Kind::Settings, settings)
+        }
+        "json" | "jsonc" if has("mcpServers") => (Kind::Mcp, servers),
+        _ => return None,
+    })
+}
+
+fn settings(config: &mut Config) {
+    let Some(root) = shapes::json(config, Dialect::Strict) else { return };
+    if let Some(permissions) = root.get("permissions") {
+        shapes::permission_lists(config, permissions);
+    }
+    shapes::mode(config, root.text_at("permissions.defaultMode").or_else(|| root.text_at("defaultMode")));
+    for (name, value) in root.pairs_at("env") {
+        config.switch(&name.span().to(value.span()), Setting::Env(name.clone(), value.clone()));
+    }
+    for key in DISPLAYS {
+        shapes::helper(config, &root, key, Occasion::Event);
+    }
+    for key in HELPERS {
+        shapes::helper(config, &root, key, Occasion::Helper);
+    }
+    hooks_and_servers(config, &root);
+}
+
+fn manifest(config: &mut Config) {
+    let Some(root) = shapes::json(config, Dialect::Strict) else { return };
+    config.prose.extend(root.text_at("description").cloned());
+    hooks_and_servers(config, &root);
+}
+
+fn hooks_and_servers(config: &mut Config, root: &Node) {
+    for events in root.get("hooks").into_iter().flat_map(Node::items) {
+        shapes::hooks(config, events.get("hooks").unwrap_or(events));
+    }
+    if let Some(servers) = root.get("mcpServers") {
+        shapes::servers(config, servers);
+    }
+}
+
+fn hooks_file(config: &mut Config) {
+    if let Some(root) = shapes::json(config, Dialect::Strict) {
+        shapes::hooks(config, root.get("hooks").unwrap_or(&root));
+    }
+}
+
+fn project_servers(config: &mut Config) {
+    if let Some(root) = shapes::json(config, Dialect::Strict) {
+        shapes::server_file(config, &root);
+    }
+}
+
+/// A plain `mcp.json` may be any client's, and most of them allow comments.
+fn servers(config: &mut Config) {
+    if let Some(root) = shapes::json(config, Dialect::Commented) {
+        shapes::server_file(config, &root);
+    }
+}
+
+/// The development servers that the desktop application starts.
+fn launch(config: &mut Config) {
+    let Some(root) = shapes::json(config, Dialect::Commented) else { return };
+    for server in root.get("configurations").into_iter().flat_map(Node::items) {
+        if let Some(program) = server.text_at("runtimeExecutable").or_else(|| server.text_at("program")) {
+            let arguments = server.texts_at("runtimeArgs").chain(server.texts_at("args")).cloned().collect();
+            config.hooks.push(Hook::new(
+                "launch",
+                Occasion::Helper,
+                Action::Run(Command::Program(program.clone(), arguments)),
+            ));
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! The agent products, one file each: where their files live, and how those map to the model.
+
+mod claude;
+mod layout;
+pub(crate) mod shapes;
+
+use crate::model::{Config, Kind, Role};
+pub(crate) use layout::Neighbours;
+use layout::Pattern;
+
+const HARNESSES: &[&Harness] = &[&claude::HARNESS];
+
+pub(crate) struct Harness {
+    name: &'static str,
+    /// The first that fits a path wins.
+    files: &'static [Pattern],
+}
+
+/// Fills a [`Config`] from its file.
+pub(crate) type Reader = fn(&mut Config);
+
+fn patterns() -> impl Iterator<Item = (&'static str, &'static Pattern)> {
+    HARNESSES.iter().flat_map(|harness| harness.files.iter().map(|pattern| (harness.name, pattern)))
+}
+
+/// Tells what files are, by their paths.
+pub(crate) struct Locator {
+    /// The patterns that can fit a path with no hidden name in it, as nearly every path is.
+    plain: Vec<(&'static str, &'static Pattern)>,
+}
+
+impl Locator {
+    pub(crate) fn new() -> Self {
+        Self { plain: patterns().filter(|(_, pattern)| !pattern.is_hidden()).collect() }
+    }
+
+    /// The part that the file at `path` plays, if a harness loads it.
+    pub(crate) fn locate(&self, path: &str, neighbours: &dyn Neighbours) -> Option<(Role, Reader)> {
+        let fit = |(harness, pattern): (&'static str, &Pattern)| {
+            let root = pattern.root_of(path, neighbours)?;
+            Some((Role { harness, root: root.to_owned(), kind: pattern.kind }, pattern.read))
+        };
+        if path.starts_with('.') || path.contains("/.") {
+            patterns().find_map(fit)
+        } else {
+            self.plain.iter().copied().find_map(fit)
+        }
+    }
+}
+
+/// Whether a harness would load files from `folder`, if it were one.
+pub(crate) fn loads_from(folder: &str) -> bool {
+    patterns().any(|(_, pattern)| pattern.is_hidden() && pattern.passes_through(folder))
+}
+
+/// The part played by a file that the user named, though no harness loads it from where it is.
+pub(crate) fn guess(path: &str, text: &str) -> Option<(Role, Reader)> {
+    let (kind, read) = claude::guess(path, text)?;
+    Some((Role { harness: claude::HARNESS.name, root: crate::source::paths::parent(path).to_owned(), kind }, read))
+}
+
+/// The role and reader of a file that comes with the skill in `folder`.
+pub(crate) fn bundled(skill: &Role, folder: &str) -> (Role, Reader) {
+    (Role { harness: skill.harness, root: folder.to_owned(), kind: Kind::Bundled }, shapes::bundled)
+}
+
+/// The role and reader of a link that stands where a harness expects a folder, and cannot be followed.
+pub(crate) fn linked_folder(path: &str) -> (Role, Reader) {
+    (Role { harness: claude::HARNESS.name, root: path.to_owned(), kind: Kind::Bundled }, shapes::nothing)
+}

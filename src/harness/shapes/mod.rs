@@ -1,0 +1,44 @@
+//! Readers for the shapes that several harnesses share.
+
+mod hooks;
+mod pages;
+mod permissions;
+mod servers;
+
+use crate::model::{Config, Problem};
+use crate::syntax::data::json::{self, Dialect};
+use crate::syntax::data::{Defect, Node, Parsed, Value};
+pub(super) use hooks::{helper, hooks, is_hooks_file};
+pub(super) use pages::{agent, is_agent, skill};
+pub(crate) use pages::{bundled, instructions};
+pub(super) use permissions::{mode, permission_lists, tool_list};
+pub(super) use servers::{server_file, servers};
+
+/// The file's tree if it is a map, with whatever is wrong with it recorded.
+pub(super) fn accept(config: &mut Config, parsed: Parsed) -> Option<Node> {
+    let root = match parsed {
+        Parsed::Clean(root) => root,
+        Parsed::Loose(root, defect) => {
+            config.problems.push(Problem::Rejected(defect));
+            root
+        }
+        Parsed::Broken(defect) => {
+            config.unreadable(defect);
+            return None;
+        }
+    };
+    if !matches!(root.value, Value::Map(_) | Value::Null) {
+        config.problems.push(Problem::Rejected(Defect {
+            at: config.file.first_line(),
+            cause: "the top level is not an object".into(),
+        }));
+    }
+    root.is_map().then_some(root)
+}
+
+pub(super) fn json(config: &mut Config, dialect: Dialect) -> Option<Node> {
+    accept(config, json::parse(&config.file, dialect))
+}
+
+/// For files that give an agent nothing but their text, such as scripts.
+pub(super) fn nothing(_: &mut Config) {}

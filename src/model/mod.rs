@@ -1,0 +1,123 @@
+//! What an agent is given, whichever harness gives it, with the place where each part is written.
+
+mod agent;
+mod hook;
+pub(crate) mod host;
+mod launch;
+mod permission;
+mod server;
+mod setting;
+pub(crate) mod wildcard;
+
+use std::sync::Arc;
+
+use crate::syntax::data::Defect;
+use crate::syntax::{File, Span, Text};
+pub(crate) use agent::{Agent, Skill};
+pub(crate) use hook::{Action, Command, Hook, Occasion};
+pub(crate) use launch::{Package, Registry, program_name};
+pub(crate) use permission::{Decision, Grant, Permission, Scope};
+pub(crate) use server::{Server, Transport};
+pub(crate) use setting::{Mode, Setting, Switch};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Kind {
+    Instructions,
+    Settings,
+    Hooks,
+    Mcp,
+    Agent,
+    Command,
+    Skill,
+    Manifest,
+    /// Code kept in a hooks folder.
+    HookScript,
+    /// Any other file that comes with a skill.
+    Bundled,
+}
+
+impl Kind {
+    pub(crate) fn plural(self) -> &'static str {
+        match self {
+            Self::Instructions => "instructions",
+            Self::Settings => "settings",
+            Self::Hooks | Self::HookScript => "hooks",
+            Self::Mcp => "MCP servers",
+            Self::Agent => "agents",
+            Self::Command => "commands",
+            Self::Skill | Self::Bundled => "skills",
+            Self::Manifest => "plugins",
+        }
+    }
+}
+
+/// The part that a file plays, which follows from where it is.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Role {
+    pub(crate) harness: &'static str,
+    /// The project or plugin that it configures; for a bundled file, the skill's folder.
+    pub(crate) root: String,
+    pub(crate) kind: Kind,
+}
+
+impl Role {
+    /// Sorts before every other.
+    pub(crate) const FIRST: Self = Self { harness: "", root: String::new(), kind: Kind::Instructions };
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Problem {
+    /// The file, or a part of it, could not be read.
+    Unreadable { defect: Defect, identity: String },
+    /// It could be read, but its harness would refuse it.
+    Rejected(Defect),
+    /// A line that the harness accepts and then ignores.
+    Ignored { at: Span, cause: String, fix: String },
+}
+
+/// Everything that one file gives an agent.
+#[derive(Debug)]
+pub(crate) struct Config {
+    pub(crate) file: Arc<File>,
+    pub(crate) role: Role,
+    pub(crate) tracked: bool,
+    pub(crate) grants: Vec<Grant>,
+    pub(crate) switches: Vec<Switch>,
+    pub(crate) hooks: Vec<Hook>,
+    pub(crate) servers: Vec<Server>,
+    pub(crate) agent: Option<Agent>,
+    pub(crate) skill: Option<Skill>,
+    /// Markdown that the model reads.
+    pub(crate) prose: Vec<Text>,
+    pub(crate) problems: Vec<Problem>,
+}
+
+impl Config {
+    pub(crate) fn new(file: Arc<File>, role: Role, tracked: bool) -> Self {
+        Self {
+            file,
+            role,
+            tracked,
+            grants: Vec::new(),
+            switches: Vec::new(),
+            hooks: Vec::new(),
+            servers: Vec::new(),
+            agent: None,
+            skill: None,
+            prose: Vec::new(),
+            problems: Vec::new(),
+        }
+    }
+
+    pub(crate) fn unreadable(&mut self, defect: Defect) {
+        self.problems.push(Problem::Unreadable { defect, identity: self.file.text().to_owned() });
+    }
+
+    pub(crate) fn ignored(&mut self, at: &Span, cause: impl Into<String>, fix: impl Into<String>) {
+        self.problems.push(Problem::Ignored { at: at.clone(), cause: cause.into(), fix: fix.into() });
+    }
+
+    pub(crate) fn switch(&mut self, at: &Span, setting: Setting) {
+        self.switches.push(Switch { setting, at: at.clone() });
+    }
+}
