@@ -1,0 +1,338 @@
+//! The state that all languages share while one launch is analysed, and the sources and sinks
+//! through which their front ends report.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::value::{Piece, Value};
+use super::{Act, Effect, Files, Language, Source, Taint, one_liners, shell};
+use crate::finding::Step;
+use crate::model::host;
+use crate::source::paths;
+use crate::syntax::{File, Limit, Span, Text};
+
+/// Statements analysed for one launch. The largest real hooks take a few thousand.
+const MAX_STEPS: usize = 400_000;
+
+/// Scripts, strings of code and wrapped commands, one inside another.
+const MAX_NESTING: usize = 24;
+
+/// Folders remembered as places that relative paths may start from.
+const MAX_FOLDERS: usize = 16;
+
+/// A command's standard input.
+#[derive(Clone)]
+pub(super) enum Input {
+    /// Inherited from the launch, and so read only by programs that are known to read it.
+    Ambient(Option<Source>),
+    Piped(Value),
+}
+
+/// A program about to be started.
+#[derive(Clone, Copy)]
+pub(super) struct Call<'a> {
+    /// The program, then its arguments.
+    pub(super) words: &'a [Value],
+    pub(super) input: &'a Input,
+    pub(super) at: &'a Span,
+}
+
+pub(super) struct Machine<'a> {
+    files: &'a dyn Files,
+    is_hook: bool,
+    folders: Vec<String>,
+    /// What the code has written, by path.
+    disk: HashMap<String, Value>,
+    /// The scripts being read, outermost first.
+    open: Vec<Arc<File>>,
+    chain: Vec<Step>,
+    effects: Vec<Effect>,
+    /// Where in `effects` to find those of each place, so that a repeat is recorded once.
+    recorded: HashMap<(String, usize), Vec<usize>>,
+    /// Scripts already read with no tainted input, which a second reading would only repeat.
+    read_plainly: HashSet<String>,
+    conditions: usize,
+    nesting: usize,
+    steps: usize,
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn new(files: &'a dyn Files, folders: Vec<String>, is_hook: bool) -> Self {
+        Self {
+            files,
+            is_hook,
+            folders,
+            disk: HashMap::new(),
+            open: Vec::new(),
+            chain: Vec::new(),
+            effects: Vec::new(),
+            recorded: HashMap::new(),
+            read_plainly: HashSet::new(),
+            conditions: 0,
+            nesting: 0,
+            steps: 0,
+        }
+    }
+
+    pub(super) fn finish(self) -> Vec<Effect> {
+        self.effects
+    }
+
+    pub(super) fn record(&mut self, act: Act, at: &Span) {
+        let conditional = self.conditions > 0;
+        let here = self.recorded.entry((at.path().to_owned(), at.range().start)).or_default();
+        if let Some(&index) = here.iter().rev().take(64).find(|&&index| self.effects[index].act == act) {
+            self.effects[index].conditional &= conditional;
+        } else {
+            here.push(self.effects.len());
+            self.effects.push(Effect { act, at: at.clone(), chain: self.chain.clone(), conditional });
+        }
+    }
+
+    /// Counts one step of work; `false` once the budget is spent, which is recorded.
+    pub(super) fn step(&mut self, at: impl FnOnce() -> Span) -> bool {
+        self.steps += 1;
+        if self.steps == MAX_STEPS {
+            self.record(Act::Unread(Limit::Work), &at());
+        }
+        self.steps < MAX_STEPS
+    }
+
+    /// Marks the start or the end of code that runs only on some paths.
+    pub(super) fn branch(&mut self, entering: bool) {
+        self.conditions = if entering { self.conditions + 1 } else { self.conditions - 1 };
+    }
+
+    pub(super) fn is_conditional(&self) -> bool {
+        self.conditions > 0
+    }
+
+    pub(super) fn is_hook(&self) -> bool {
+        self.is_hook
+    }
+
+    /// Whether the code being read is the launch's own line, and not a script.
+    pub(super) fn is_inline(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    /// Goes one level deeper into code inside code, unless that is past the limit.
+    pub(super) fn nested<T: Default>(&mut self, at: &Span, inner: impl FnOnce(&mut Self) -> T) -> T {
+        if self.nesting == MAX_NESTING {
+            self.record(Act::Unread(Limit::Depth), at);
+            return T::default();
+        }
+        self.nesting += 1;
+        let result = inner(self);
+        self.nesting -= 1;
+        result
+    }
+
+    /// Reads `code` as a program of its own, and gives its output. `holes` are the values of the
+    /// placeholders that [`evaluate`](Self::evaluate) put in it.
+    pub(super) fn interpret(&mut self, code: &Text, language: Language, holes: Vec<Value>, input: &Input) -> Value {
+        self.start(code, language, holes, &[], input)
+    }
+
+    fn start(
+        &mut self,
+        code: &Text,
+        language: Language,
+        holes: Vec<Value>,
+        arguments: &[Value],
+        input: &Input,
+    ) -> Value {
+        self.nested(code.span(), |machine| match language {
+            Language::Shell => shell::Scope::new(holes, arguments).run(machine, code, input),
+            _ => {
+                one_liners::search(machine, code);
+                Value::unknown()
+            }
+        })
+    }
+
+    /// A value is run as code. Gives the code's output.
+    pub(super) fn evaluate(&mut self, code: &Value, language: Language, call: &Call<'_>) -> Value {
+        let (text, holes) = self.as_code(code, language, call.at);
+        self.start(&text, language, holes, call.words, call.input)
+    }
+
+    /// Reports what is dangerous in running `code`, and gives it with a placeholder for each hole.
+    pub(super) fn as_code(&mut self, code: &Value, language: Language, at: &Span) -> (Text, Vec<Value>) {
+        for taint in code.taints() {
+            // In a shell, downloaded text that is only an argument is not yet code: reading the
+            // command shows whether it stands where a program does.
+            if language != Language::Shell || taint.source.is_event() {
+                self.evaluates(taint, at);
+            }
+        }
+        let (mut text, mut holes) = (String::new(), Vec::new());
+        for piece in code.pieces() {
+            match piece {
+                Piece::Text(known) => text.push_str(known),
+                Piece::Hole { .. } => {
+                    text.push_str(&shell::placeholder(holes.len()));
+                    holes.push(Value::from(piece.clone()));
+                }
+            }
+        }
+        // Code that was written out in one piece keeps its own line numbers.
+        let written = at.text().find(&text).filter(|_| text.contains('\n')).map(|offset| at.range().start + offset);
+        let text = match written {
+            Some(start) => Text::verbatim(at.file().span(start..start + text.len())),
+            None => Text::derived(text, at.clone()),
+        };
+        (text, holes)
+    }
+
+    pub(super) fn evaluates(&mut self, taint: &Taint, at: &Span) {
+        if matches!(taint.source, Source::Event | Source::EventVariable(_) | Source::Client | Source::Download(_)) {
+            self.record(Act::Evaluates(taint.clone()), at);
+        }
+    }
+
+    /// Reads a script of the repository as a program of its own, and gives its output.
+    pub(super) fn script(&mut self, file: &Arc<File>, language: Language, arguments: &[Value], input: &Input) -> Value {
+        let is_plain = matches!(input, Input::Ambient(_)) && arguments.is_empty();
+        if is_plain && !self.read_plainly.insert(file.path().to_owned()) {
+            return Value::unknown();
+        }
+        self.inside(file, |machine| {
+            machine.start(&Text::verbatim(file.whole()), language, Vec::new(), arguments, input)
+        })
+    }
+
+    /// Runs `read` with `file` as the current script, unless that would close a cycle.
+    pub(super) fn inside<T: Default>(&mut self, file: &Arc<File>, read: impl FnOnce(&mut Self) -> T) -> T {
+        if self.open.iter().any(|open| open.path() == file.path()) {
+            return T::default();
+        }
+        self.open.push(Arc::clone(file));
+        let result = read(self);
+        self.open.pop();
+        result
+    }
+
+    /// Runs `read` with the command at `at` as a link of the chain that leads to `file`.
+    pub(super) fn through<T>(&mut self, at: &Span, verb: &str, file: &File, read: impl FnOnce(&mut Self) -> T) -> T {
+        self.chain.push(Step { at: at.clone(), label: format!("{verb} {}", file.path()) });
+        let result = read(self);
+        self.chain.pop();
+        result
+    }
+
+    /// The file at `path` is run, by an interpreter of `language` or else as itself.
+    /// `call` holds its arguments.
+    pub(super) fn run_file(&mut self, path: &Value, language: Option<Language>, call: &Call<'_>) -> Value {
+        if let Some(written) = self.written(path) {
+            return self.evaluate(&written, language.unwrap_or(Language::Shell), call);
+        }
+        let mut output = Value::unknown();
+        for file in self.find(path) {
+            let own = Language::of(&file);
+            let language = match (language, own) {
+                (Some(Language::JavaScript), Some(Language::TypeScript)) => Language::TypeScript,
+                _ => language.or(own).unwrap_or(Language::Shell),
+            };
+            output =
+                self.through(call.at, "runs", &file, |machine| machine.script(&file, language, call.words, call.input));
+        }
+        output
+    }
+
+    /// The repository's files that `path` may mean. Code finds its folder in a hundred ways, so
+    /// whatever follows the last unknown part is tried from every folder that could be meant.
+    pub(super) fn find(&self, path: &Value) -> Vec<Arc<File>> {
+        let relative = match path.known() {
+            Some(absolute) if absolute.starts_with('/') => return Vec::new(),
+            Some(known) => known.trim_start_matches("~/"),
+            None => path.suffix().trim_start_matches(['/', '\\']),
+        };
+        let relative = relative.replace('\\', "/");
+        let script_folder = self
+            .open
+            .last()
+            .map(|script| paths::ancestors(script.path()).take(if path.known().is_some() { 1 } else { 3 }));
+        let folders = script_folder.into_iter().flatten().chain(self.folders.iter().map(String::as_str));
+        let mut candidates: Vec<_> = folders.filter_map(|folder| paths::join(folder, &relative)).collect();
+        candidates.sort();
+        candidates.dedup();
+        candidates.iter().filter(|_| !relative.is_empty()).filter_map(|path| self.files.open(path)).collect()
+    }
+
+    pub(super) fn change_folder(&mut self, to: &Value) {
+        let relative = to.suffix().trim_start_matches('/');
+        let reached: Vec<_> = self.folders.iter().filter_map(|folder| paths::join(folder, relative)).collect();
+        for folder in reached {
+            if self.folders.len() < MAX_FOLDERS && !self.folders.contains(&folder) {
+                self.folders.push(folder);
+            }
+        }
+    }
+
+    /// What a program that reads its standard input gets.
+    pub(super) fn read_input(&mut self, input: &Input, at: &Span) -> Value {
+        match input {
+            Input::Piped(value) => value.clone(),
+            Input::Ambient(None) => Value::unknown(),
+            Input::Ambient(Some(source)) => self.source(source.clone(), at),
+        }
+    }
+
+    pub(super) fn source(&mut self, source: Source, at: &Span) -> Value {
+        self.record(Act::Reads(source.clone()), at);
+        Value::tainted(Taint { source, at: at.clone() })
+    }
+
+    /// What the code itself put at `path`.
+    pub(super) fn written(&self, path: &Value) -> Option<Value> {
+        self.disk.get(&disk_key(path)).cloned()
+    }
+
+    pub(super) fn read_file(&mut self, path: &Value, input: &Input, at: &Span) -> Value {
+        if matches!(path.known(), Some("-" | "/dev/stdin" | "/dev/fd/0")) {
+            return self.read_input(input, at);
+        }
+        if path.taints().any(|taint| taint.source == Source::TranscriptPath) {
+            return self.source(Source::Event, at);
+        }
+        self.written(path).unwrap_or_else(Value::unknown)
+    }
+
+    pub(super) fn write_file(&mut self, path: &Value, content: Value, _at: &Span) {
+        if !path.prefix().starts_with("/dev/") && path != &Value::unknown() {
+            self.hold(path, content);
+        }
+    }
+
+    /// Remembers `content` as being at `path`, after whatever was put there before.
+    pub(super) fn hold(&mut self, path: &Value, content: Value) {
+        self.disk.entry(disk_key(path)).or_default().push(content);
+    }
+
+    /// A checksum or signature was checked, so what was downloaded is what the author reviewed.
+    pub(super) fn verify_downloads(&mut self) {
+        for content in self.disk.values_mut().filter(|content| content.taints().next().is_some()) {
+            *content = content.without(|source| matches!(source, Source::Download(_)));
+        }
+    }
+
+    /// A request to `url` that carries `body`. Gives the reply.
+    pub(super) fn request(&mut self, url: &Value, headers: &[Value], body: &[Value], at: &Span) -> Value {
+        let host = host::of(&url.to_string()).filter(|host| !host.contains("${"));
+        if host.as_deref().is_some_and(host::is_loopback) {
+            return Value::unknown();
+        }
+        self.record(Act::Reaches(host.clone()), at);
+        for taint in headers.iter().chain(body).chain([url]).flat_map(Value::taints) {
+            if taint.source.is_event() {
+                self.record(Act::Sends(taint.clone(), host.clone()), at);
+            }
+        }
+        Value::tainted(Taint { source: Source::Download(host), at: at.clone() })
+    }
+}
+
+fn disk_key(path: &Value) -> String {
+    path.to_string().trim_start_matches("./").to_owned()
+}

@@ -1,0 +1,136 @@
+//! What code does. Each language's front end walks its syntax tree, following values, and reports
+//! in one vocabulary, against which the rules are written once. Nothing is ever executed.
+
+mod event;
+mod language;
+mod machine;
+mod one_liners;
+pub(crate) mod programs;
+mod shell;
+mod value;
+
+use std::sync::Arc;
+
+use crate::finding::Step;
+use crate::model::Command;
+use crate::syntax::{File, Limit, Span, Text};
+pub(crate) use language::Language;
+use machine::Machine;
+use value::Value;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Effect {
+    pub(crate) act: Act,
+    pub(crate) at: Span,
+    /// The commands through which its script was reached, outermost first.
+    pub(crate) chain: Vec<Step>,
+    /// Whether it happens only on some paths through the code.
+    pub(crate) conditional: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Act {
+    /// Starts a program. Unknown parts of its words are written `${name}`.
+    Runs(Vec<String>),
+    /// Takes in data, whatever becomes of it.
+    Reads(Source),
+    /// Runs data as code.
+    Evaluates(Taint),
+    /// Lets the shell split data into further arguments.
+    Splits(Taint),
+    /// Connects to another machine; `None` if the code does not say which.
+    Reaches(Option<String>),
+    Sends(Taint, Option<String>),
+    /// Hides the failure of a program by the named means.
+    Silences {
+        program: String,
+        means: &'static str,
+    },
+    Prints(String),
+    /// `None` if the status is computed.
+    Exits(Option<i32>),
+    /// Part of the code did not parse, and was only searched.
+    PartlyRead,
+    Unread(Limit),
+}
+
+/// Data worth following, and where it enters.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Taint {
+    pub(crate) source: Source,
+    pub(crate) at: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    /// The event on a hook's standard input: tool calls, prompts, the conversation.
+    Event,
+    /// A variable that is named for event data, and that the code itself never sets.
+    EventVariable(String),
+    /// The path of the conversation's transcript: harmless until the file is read.
+    TranscriptPath,
+    /// What an MCP client sends to a server.
+    Client,
+    Download(Option<String>),
+}
+
+impl Source {
+    pub(crate) fn is_event(&self) -> bool {
+        matches!(self, Self::Event | Self::EventVariable(_))
+    }
+}
+
+/// The repository, as far as the analysis needs it to follow one script into another.
+pub(crate) trait Files {
+    fn open(&self, path: &str) -> Option<Arc<File>>;
+}
+
+/// Code, and the circumstances in which it starts.
+pub(crate) struct Launch<'a> {
+    pub(crate) code: Code<'a>,
+    /// What arrives on standard input.
+    pub(crate) input: Option<Source>,
+    /// The folders against which relative paths may be meant.
+    pub(crate) folders: Vec<String>,
+}
+
+pub(crate) enum Code<'a> {
+    Command(&'a Command),
+    Text(&'a Text, Language),
+    File(&'a Arc<File>, Language),
+}
+
+pub(crate) fn analyse(launch: Launch<'_>, files: &dyn Files) -> Vec<Effect> {
+    let mut machine = Machine::new(files, launch.folders, launch.input == Some(Source::Event));
+    let input = machine::Input::Ambient(launch.input);
+    match launch.code {
+        Code::Command(Command::Shell(text)) => drop(machine.interpret(text, Language::Shell, Vec::new(), &input)),
+        Code::Command(Command::PowerShell(text)) => {
+            drop(machine.interpret(text, Language::PowerShell, Vec::new(), &input))
+        }
+        Code::Command(Command::Program(program, arguments)) => {
+            let words: Vec<_> =
+                std::iter::once(program).chain(arguments).map(|word| Value::with_variables(word)).collect();
+            let at = arguments.last().filter(|last| last.span().range().start > program.span().range().start);
+            let at = at.map_or_else(|| program.span().clone(), |last| program.span().to(last.span()));
+            machine.run(&machine::Call { words: &words, input: &input, at: &at });
+        }
+        Code::Text(text, language) => drop(machine.interpret(text, language, Vec::new(), &input)),
+        Code::File(file, language) => drop(machine.script(file, language, &[], &input)),
+    }
+    machine.finish()
+}
+
+/// The language in which to analyse code shown in prose under `label`, unless nothing in it could
+/// matter. Most snippets are names and build commands, and parsing them all would triple a scan's time.
+pub(crate) fn worth_reading(code: &str, label: Option<&str>) -> Option<Language> {
+    const SIGNS: &[&str] = &["curl", "wget", "://", "iex", "IEX", "Invoke-", "--dangerously", "bypassPermissions"];
+    let language = match label {
+        None | Some("" | "text" | "txt" | "plaintext") => Language::Shell,
+        Some(label) => Language::named(label)?,
+    };
+    (code.contains(' ') && SIGNS.iter().any(|sign| code.contains(sign))).then_some(language)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,68 @@
+//! Commands that act on the shell itself. Any other is a program.
+
+use super::Shell;
+use crate::effects::machine::{Call, Input};
+use crate::effects::value::Value;
+use crate::effects::{Act, Language};
+use crate::syntax::{Span, Text};
+
+impl Shell<'_, '_> {
+    pub(super) fn command(&mut self, words: &[Value], input: &Input, at: &Span) -> Value {
+        let Some((program, arguments)) = words.split_first() else { return Value::default() };
+        let name = program.known().unwrap_or_default();
+        if let Some(output) = self.call(name, arguments, input) {
+            return output;
+        }
+        match (name, arguments) {
+            ("eval", _) => return self.eval(&Value::joined(arguments, " "), input, at),
+            ("trap", [handler, _, ..]) => drop(self.maybe(|shell| shell.eval(handler, input, at))),
+            ("source" | ".", [path, ..]) => return self.source(path, input, at),
+            ("read" | "mapfile" | "readarray", _) => self.read(arguments, input, at),
+            ("cd" | "pushd", [.., folder]) => self.machine.change_folder(folder),
+            ("shift", _) if !self.scope.arguments.is_empty() && !self.machine.is_conditional() => {
+                drop(self.scope.arguments.remove(0))
+            }
+            ("exit", _) => {
+                let status = arguments.first().and_then(Value::known).and_then(|status| status.parse().ok());
+                self.machine.record(Act::Exits(status), at);
+            }
+            ("printf", [option, name, rest @ ..]) if option.known() == Some("-v") => {
+                let printed =
+                    self.machine.run(&Call { words: &[std::slice::from_ref(program), rest].concat(), input, at });
+                self.scope.variables.insert(name.to_string(), vec![printed]);
+            }
+            ("true" | "false" | ":" | "shift" | "return" | "break" | "continue" | "unset" | "local" | "cd", _) => {}
+            _ => return self.machine.run(&Call { words, input, at }),
+        }
+        Value::default()
+    }
+
+    fn eval(&mut self, code: &Value, input: &Input, at: &Span) -> Value {
+        let (code, holes) = self.machine.as_code(code, Language::Shell, at);
+        self.scope.fill(holes);
+        self.machine.nested(at, |machine| self.scope.read(machine, &code, input))
+    }
+
+    fn source(&mut self, path: &Value, input: &Input, at: &Span) -> Value {
+        if self.machine.written(path).is_some() || path.known() == Some("/dev/stdin") {
+            let code = self.machine.read_file(path, input, at);
+            return self.eval(&code, input, at);
+        }
+        for file in self.machine.find(path) {
+            let read = |machine: &mut crate::effects::machine::Machine<'_>| {
+                self.scope.read(machine, &Text::verbatim(file.whole()), input)
+            };
+            self.machine
+                .through(at, "sources", &file, |machine| machine.nested(at, |machine| machine.inside(&file, read)));
+        }
+        Value::default()
+    }
+
+    fn read(&mut self, arguments: &[Value], input: &Input, at: &Span) {
+        let line = Value::made_from([&self.machine.read_input(input, at)]);
+        let names = arguments.iter().filter_map(Value::known).filter(|name| !name.starts_with('-'));
+        for name in names.chain(["REPLY"]) {
+            self.scope.variables.insert(name.to_owned(), vec![line.clone()]);
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! What the analysis knows of a string: the text that is certain, and holes where it is not.
+
+use std::fmt;
+
+use super::{Source, Taint};
+
+/// Past these a value becomes one hole, so that `a=$a$a` cannot grow without end.
+const MAX_PIECES: usize = 200;
+const MAX_BYTES: usize = 1 << 20;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Value {
+    pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Piece {
+    Text(String),
+    /// Holes of one name are taken to hold the same text.
+    Hole {
+        name: String,
+        taints: Vec<Taint>,
+    },
+}
+
+impl Value {
+    pub(super) fn text(text: impl Into<String>) -> Self {
+        Self::from(Piece::Text(text.into()))
+    }
+
+    pub(super) fn hole(name: impl Into<String>, taints: impl IntoIterator<Item = Taint>) -> Self {
+        // One taint of each source is enough to report, and keeps values small.
+        let mut distinct: Vec<Taint> = Vec::new();
+        for taint in taints {
+            if distinct.len() < MAX_PIECES && distinct.iter().all(|kept| kept.source != taint.source) {
+                distinct.push(taint);
+            }
+        }
+        Self::from(Piece::Hole { name: name.into(), taints: distinct })
+    }
+
+    pub(super) fn unknown() -> Self {
+        Self::hole("?", [])
+    }
+
+    pub(super) fn tainted(taint: Taint) -> Self {
+        Self::hole("?", [taint])
+    }
+
+    /// Unknown text that was made from `values`.
+    pub(super) fn made_from<'a>(values: impl IntoIterator<Item = &'a Self>) -> Self {
+        Self::hole("?", values.into_iter().flat_map(Self::taints).cloned())
+    }
+
+    /// An argument in which the harness itself expands `${NAME}`.
+    pub(super) fn with_variables(mut text: &str) -> Self {
+        let mut value = Self::default();
+        while let Some((before, (name, after))) =
+            text.split_once("${").and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
+        {
+            value.push(Self::text(before));
+            value.push(match name.split_once(":-") {
+                Some((_, default)) if !default.is_empty() => Self::text(default),
+                _ if matches!(name, "HOME" | "userHome" | "env:HOME" | "USERPROFILE") => Self::text("~"),
+                _ => Self::hole(name, []),
+            });
+            text = after;
+        }
+        value.push(Self::text(text));
+        value
+    }
+
+    pub(super) fn joined<'a>(values: impl IntoIterator<Item = &'a Self>, separator: &str) -> Self {
+        let mut all = Self::default();
+        for (index, value) in values.into_iter().enumerate() {
+            all.push(Self::text(if index == 0 { "" } else { separator }));
+            all.push(value.clone());
+        }
+        all
+    }
+
+    pub(super) fn push(&mut self, other: Self) {
+        for piece in other.pieces {
+            match (self.pieces.last_mut(), piece) {
+                (Some(Piece::Text(last)), Piece::Text(text)) => last.push_str(&text),
+                (_, piece) => self.pieces.push(piece),
+            }
+        }
+        if self.pieces.len() > MAX_PIECES || self.texts().map(str::len).sum::<usize>() > MAX_BYTES {
+            *self = Self::made_from([&*self]);
+        }
+    }
+
+    pub(super) fn pieces(&self) -> &[Piece] {
+        &self.pieces
+    }
+
+    fn texts(&self) -> impl Iterator<Item = &str> {
+        self.pieces.iter().filter_map(|piece| match piece {
+            Piece::Text(text) => Some(text.as_str()),
+            Piece::Hole { .. } => None,
+        })
+    }
+
+    /// The whole text, if all of it is known.
+    pub(super) fn known(&self) -> Option<&str> {
+        match self.pieces.as_slice() {
+            [] => Some(""),
+            [Piece::Text(text)] => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The text before the first hole.
+    pub(super) fn prefix(&self) -> &str {
+        match self.pieces.first() {
+            Some(Piece::Text(text)) => text,
+            _ => "",
+        }
+    }
+
+    /// The text after the last hole.
+    pub(super) fn suffix(&self) -> &str {
+        match self.pieces.last() {
+            Some(Piece::Text(text)) => text,
+            _ => "",
+        }
+    }
+
+    /// This value without the first `bytes` of its [`prefix`](Self::prefix).
+    pub(super) fn skip(&self, bytes: usize) -> Self {
+        let mut rest = Self::text(self.prefix().get(bytes..).unwrap_or_default());
+        rest.pieces.extend(self.pieces.iter().skip(usize::from(!self.prefix().is_empty())).cloned());
+        rest
+    }
+
+    pub(super) fn strip_prefix(&self, prefix: &str) -> Option<Self> {
+        self.prefix().starts_with(prefix).then(|| self.skip(prefix.len()))
+    }
+
+    /// This value with `with` in place of each `mark` in its known text.
+    pub(super) fn replace(&self, mark: &str, with: &Self) -> Self {
+        let mut replaced = Self::default();
+        for piece in &self.pieces {
+            match piece {
+                Piece::Text(text) if !mark.is_empty() => {
+                    for (index, part) in text.split(mark).enumerate() {
+                        if index > 0 {
+                            replaced.push(with.clone());
+                        }
+                        replaced.push(Self::text(part));
+                    }
+                }
+                _ => replaced.push(Self::from(piece.clone())),
+            }
+        }
+        replaced
+    }
+
+    /// The words into which a shell would split it.
+    pub(super) fn fields(&self) -> Vec<Self> {
+        let mut fields = vec![Self::default()];
+        for piece in &self.pieces {
+            let Piece::Text(text) = piece else {
+                fields.last_mut().into_iter().for_each(|field| field.pieces.push(piece.clone()));
+                continue;
+            };
+            let mut words = text.split(char::is_whitespace).map(Self::text);
+            fields.last_mut().into_iter().zip(words.next()).for_each(|(field, word)| field.push(word));
+            fields.extend(words);
+        }
+        fields.retain(|field| !field.pieces.is_empty());
+        fields
+    }
+
+    pub(super) fn trim_end(mut self) -> Self {
+        if let Some(Piece::Text(text)) = self.pieces.last_mut() {
+            text.truncate(text.trim_end().len());
+        }
+        self.pieces.retain(|piece| !matches!(piece, Piece::Text(text) if text.is_empty()));
+        self
+    }
+
+    pub(super) fn taints(&self) -> impl Iterator<Item = &Taint> {
+        self.pieces.iter().flat_map(|piece| match piece {
+            Piece::Hole { taints, .. } => taints.as_slice(),
+            Piece::Text(_) => &[],
+        })
+    }
+
+    /// Unknown text made from this value, less the sources that are `dropped`.
+    pub(super) fn without(&self, dropped: impl Fn(&Source) -> bool) -> Self {
+        Self::hole("?", self.taints().filter(|taint| !dropped(&taint.source)).cloned())
+    }
+
+    /// What a variable holds if it was either this or, on another path, `earlier`.
+    pub(super) fn or(self, earlier: &Self) -> Self {
+        let is_lost = |taint: &Taint| self.taints().all(|kept| kept.source != taint.source);
+        match earlier.taints().any(is_lost) {
+            true if self.taints().next().is_none() => earlier.clone(),
+            true => Self::made_from([&self, earlier]),
+            false if self.pieces.is_empty() => earlier.clone(),
+            false => self,
+        }
+    }
+}
+
+impl From<Piece> for Value {
+    fn from(piece: Piece) -> Self {
+        match piece {
+            Piece::Text(text) if text.is_empty() => Self::default(),
+            piece => Self { pieces: vec![piece] },
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.pieces.iter().try_for_each(|piece| match piece {
+            Piece::Text(text) => f.write_str(text),
+            Piece::Hole { name, .. } => write!(f, "${{{name}}}"),
+        })
+    }
+}
