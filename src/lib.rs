@@ -1,7 +1,13 @@
 //! Audits the files that decide what an AI coding agent may run, read and trust.
 
+mod audit;
+mod change;
+mod cli;
+mod effects;
 mod finding;
 mod grade;
+mod harness;
+mod model;
 mod prose;
 mod report;
 mod rules;
@@ -12,5 +18,10 @@ mod syntax;
 #[cfg(test)]
 mod testing;
 
+pub use audit::audit;
+pub use cli::run;
 pub use grade::Grade;
 pub use report::Report;
+
+/// The stack of every thread that analyses code. Nesting is bounded, but the bounds multiply.
+const STACK_BYTES: usize = 256 << 20;

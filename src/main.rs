@@ -1,1 +1,5 @@
-fn main() {}
+//! The `tackcheck` command.
+
+fn main() -> std::process::ExitCode {
+    tackcheck::run()
+}

@@ -60,7 +60,7 @@ mod tests {
     use crate::surface::Surface;
 
     fn findings(rule: &Rule, example: Example) -> Vec<Finding> {
-        (rule.check)(&Surface::load(&Snapshot::in_memory(example.files()), &|_| true))
+        (rule.check)(&Surface::of(&Snapshot::in_memory(example.files())))
     }
 
     #[test]

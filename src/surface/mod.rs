@@ -1,11 +1,89 @@
 //! Everything that an agent loads, and through what.
 
-use crate::source::Snapshot;
+mod discover;
+mod run;
+mod select;
+mod unit;
 
-pub(crate) struct Surface {}
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::effects::Effect;
+use crate::model::{Config, Decision, Grant, Kind, Server};
+use crate::prose::Document;
+use crate::syntax::File;
+pub(crate) use run::{Origin, Run, Trigger};
+pub(crate) use unit::{Loaded, Unit};
+
+#[derive(Default)]
+pub(crate) struct Surface {
+    /// Sorted by path.
+    pub(crate) units: Vec<Unit>,
+    /// What was found where an agent looks but holds nothing to audit, as (path, reason).
+    pub(crate) skipped: Vec<(String, String)>,
+}
+
+/// The files of one project that a harness merges into one set of settings.
+pub(crate) struct Project<'a> {
+    /// Lowest precedence first.
+    pub(crate) configs: Vec<&'a Config>,
+}
 
 impl Surface {
-    pub(crate) fn load(_snapshot: &Snapshot, _wanted: &dyn Fn(&str) -> bool) -> Self {
-        Self {}
+    pub(crate) fn configs(&self) -> impl Iterator<Item = &Config> {
+        self.units.iter().map(|unit| &unit.config)
+    }
+
+    pub(crate) fn servers(&self) -> impl Iterator<Item = &Server> {
+        self.configs().flat_map(|config| &config.servers)
+    }
+
+    /// Every body of instructions, with the imports that lead to it.
+    pub(crate) fn loaded(&self) -> impl Iterator<Item = &Loaded> {
+        self.units.iter().flat_map(|unit| &unit.documents)
+    }
+
+    pub(crate) fn documents(&self) -> impl Iterator<Item = &Document> {
+        self.loaded().map(|loaded| &loaded.document)
+    }
+
+    pub(crate) fn runs(&self) -> impl Iterator<Item = &Run> {
+        self.units.iter().flat_map(|unit| &unit.runs)
+    }
+
+    pub(crate) fn effects(&self) -> impl Iterator<Item = (&Run, &Effect)> {
+        self.runs().flat_map(|run| run.effects.iter().map(move |effect| (run, effect)))
+    }
+
+    /// Every file that was read, once each and sorted by path, with what sort of file it is.
+    pub(crate) fn files(&self) -> impl Iterator<Item = (&Arc<File>, &'static str)> {
+        let reached = self.units.iter().flat_map(|unit| unit.reached.iter().map(|(file, kind)| (file, *kind)));
+        let own = self.configs().map(|config| (&config.file, config.role.kind.plural()));
+        reached.chain(own).map(|(file, kind)| (file.path(), (file, kind))).collect::<BTreeMap<_, _>>().into_values()
+    }
+
+    pub(crate) fn projects(&self) -> impl Iterator<Item = Project<'_>> {
+        let mut projects: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for config in self.configs().filter(|config| merges(config.role.kind)) {
+            projects.entry((&config.role.root, config.role.harness)).or_default().push(config);
+        }
+        projects.into_values().map(|configs| Project { configs })
+    }
+}
+
+fn merges(kind: Kind) -> bool {
+    matches!(kind, Kind::Settings | Kind::Hooks)
+}
+
+impl<'a> Project<'a> {
+    pub(crate) fn grants(&self, decision: Decision) -> impl Iterator<Item = &'a Grant> + use<'a, '_> {
+        self.configs.iter().flat_map(|config| &config.grants).filter(move |grant| grant.decision == decision)
+    }
+
+    /// The allow rules that no ask or deny rule takes away whole.
+    pub(crate) fn allowed(&self) -> impl Iterator<Item = &'a Grant> + use<'a, '_> {
+        let stricter: Vec<_> = self.grants(Decision::Deny).chain(self.grants(Decision::Ask)).collect();
+        self.grants(Decision::Allow)
+            .filter(move |grant| stricter.iter().all(|other| !other.permission.covers(&grant.permission)))
     }
 }

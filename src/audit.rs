@@ -1,0 +1,86 @@
+//! The pipeline: from files to what an agent loads, to findings, to a graded report.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use crate::finding::{Finding, Status};
+use crate::grade::{self, Grade};
+use crate::report::{Audited, Gate, Presenter, Report, Skipped, Subject};
+use crate::source::{self, Diff, Snapshot, Tree};
+use crate::surface::Surface;
+use crate::{change, rules};
+
+/// What the command line asks of the gate. What it leaves open takes its default.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    pub(crate) min_grade: Option<Grade>,
+    pub(crate) gate: Option<Gate>,
+}
+
+/// Audits the agent configuration in the folder or file at `path`, as `tackcheck scan` does.
+///
+/// # Errors
+///
+/// If `path` does not exist, or its repository cannot be read.
+pub fn audit(path: impl AsRef<Path>) -> Result<Report, Box<dyn std::error::Error + Send + Sync>> {
+    Ok(tree(&source::working_tree(&[path.as_ref().to_owned()])?, true, &Options::default())?)
+}
+
+/// Audits the targets of a working tree. If the user `named` them, they are also judged by their shape.
+pub(crate) fn tree(tree: &Tree, named: bool, options: &Options) -> anyhow::Result<Report> {
+    let mut surface = Surface::within(&tree.snapshot, &tree.targets, named);
+    surface.skipped.extend(tree.skipped.iter().cloned());
+    whole(&surface, options)
+}
+
+/// Audits all of one commit.
+pub(crate) fn snapshot(snapshot: &Snapshot, options: &Options) -> anyhow::Result<Report> {
+    whole(&Surface::of(snapshot), options)
+}
+
+fn whole(surface: &Surface, options: &Options) -> anyhow::Result<Report> {
+    let mut findings = rules::check(surface);
+    let audited = audited_paths(surface);
+    findings.retain(|finding| audited.contains(finding.at.path()));
+    Ok(report(Subject::Tree, &findings, surface, &Surface::default(), options))
+}
+
+/// Audits what `diff` touches, and grades what it brings.
+pub(crate) fn diff(diff: &Diff, subject: Subject, options: &Options) -> anyhow::Result<Report> {
+    let (base, head) = Surface::sides(diff);
+    let mut findings = rules::check(&head);
+    if !findings.is_empty() {
+        change::mark_existing(rules::check(&base), &mut findings);
+    }
+    let audited = audited_paths(&head);
+    findings.retain(|finding| finding.status == Status::New || audited.contains(finding.at.path()));
+    Ok(report(subject, &findings, &head, &base, options))
+}
+
+/// The files that are audited for their own sake, and not as another's context.
+fn audited_paths(surface: &Surface) -> HashSet<&str> {
+    surface.units.iter().filter(|unit| !unit.is_context).flat_map(crate::surface::Unit::paths).collect()
+}
+
+fn report(subject: Subject, findings: &[Finding], head: &Surface, base: &Surface, options: &Options) -> Report {
+    let (gate, min_grade) = (options.gate.unwrap_or_default(), options.min_grade.unwrap_or(Grade::B));
+    let is_judged =
+        |finding: &&Finding| finding.status == Status::New || (finding.status == Status::Existing && gate == Gate::All);
+    let score =
+        grade::score(findings.iter().filter(is_judged).map(|finding| (finding.rule.as_ref(), finding.severity)));
+    let presenter = Presenter::new(head.files().chain(base.files()).map(|(file, _)| file));
+    let skipped = head
+        .skipped
+        .iter()
+        .map(|(path, reason)| Skipped { path: presenter.redact(path), reason: presenter.redact(reason) });
+    Report {
+        subject,
+        gate,
+        min_grade,
+        score,
+        passed: Grade::of(score) >= min_grade,
+        findings: presenter.present(findings),
+        files: head.files().map(|(file, kind)| Audited { path: file.path().to_owned(), kind }).collect(),
+        skipped: skipped.collect(),
+    }
+}

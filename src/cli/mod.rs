@@ -1,0 +1,83 @@
+//! The command line: one file for each command.
+
+mod options;
+mod scan;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Audits the files that decide what an AI coding agent may run, read and trust.
+///
+/// Exit status: 0 passed, 1 the gate failed, 2 could not audit.
+#[derive(Parser)]
+#[command(name = "tackcheck", version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    scan: scan::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Audit the working tree, the staged changes or a range of commits (the default)
+    Scan(scan::Args),
+}
+
+/// How a command that did its work came out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Passed,
+    Failed,
+}
+
+impl Outcome {
+    fn of(passed: bool) -> Self {
+        if passed { Self::Passed } else { Self::Failed }
+    }
+}
+
+/// Runs the `tackcheck` command with this process's arguments.
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    let command = cli.command.unwrap_or(Command::Scan(cli.scan));
+    let worker = std::thread::Builder::new().stack_size(crate::STACK_BYTES).spawn(|| command.run());
+    // A panic has printed its message already, and must not be mistaken for a verdict.
+    match worker
+        .map_err(anyhow::Error::from)
+        .and_then(|worker| worker.join().unwrap_or_else(|_| Err(anyhow::anyhow!("internal error"))))
+    {
+        Ok(Outcome::Passed) => ExitCode::SUCCESS,
+        Ok(Outcome::Failed) => ExitCode::from(1),
+        Err(error) => {
+            note(format_args!("tackcheck: {error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<Outcome> {
+        match self {
+            Self::Scan(args) => args.run(),
+        }
+    }
+}
+
+/// Says something on standard error. If even that fails, there is nobody left to tell.
+fn note(message: impl std::fmt::Display) {
+    let _ = writeln!(anstream::stderr(), "{message}");
+}
+
+/// Writes to standard output, with colour only on a terminal. A reader that has gone is no error.
+fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+    let mut out = anstream::stdout().lock();
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(anyhow::Error::new(error).context("cannot write to standard output"))
+        }
+        _ => Ok(()),
+    }
+}

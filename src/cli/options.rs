@@ -1,0 +1,64 @@
+//! The flags that every auditing command shares: what the gate demands, and where reports go.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+
+use super::Outcome;
+use crate::audit::Options;
+use crate::grade::Grade;
+use crate::report::{Format, Gate, Report, Style};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Gate")]
+pub(super) struct GateArgs {
+    /// The lowest grade that passes; F never fails [default: B]
+    #[arg(long, value_name = "GRADE", ignore_case = true, hide_possible_values = true)]
+    pub(super) min_grade: Option<Grade>,
+    /// Which findings of a diff are graded [default: new]
+    #[arg(long, ignore_case = true)]
+    pub(super) gate: Option<Gate>,
+}
+
+impl GateArgs {
+    pub(super) fn options(&self) -> Options {
+        Options { min_grade: self.min_grade, gate: self.gate }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reports")]
+pub(super) struct OutputArgs {
+    /// The format of the report on standard output [default: text]
+    #[arg(long, ignore_case = true)]
+    pub(super) format: Option<Format>,
+    /// Also write a report to a file; may be repeated
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = parse_output)]
+    pub(super) output: Vec<(Format, PathBuf)>,
+    /// Also show low and informational findings
+    #[arg(short, long)]
+    pub(super) verbose: bool,
+}
+
+impl OutputArgs {
+    /// Writes every report that was asked for.
+    pub(super) fn emit(&self, report: &Report) -> Result<Outcome> {
+        let style = Style { verbose: self.verbose };
+        super::print(|out| self.format.unwrap_or_default().write(report, style, out))?;
+        for (format, path) in &self.output {
+            let mut plain = anstream::StripStream::new(Vec::new());
+            format.write(report, style, &mut plain)?;
+            std::fs::write(path, plain.into_inner()).with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        Ok(Outcome::of(report.passed()))
+    }
+}
+
+fn parse_output(value: &str) -> Result<(Format, PathBuf), String> {
+    let (format, path) = value
+        .split_once('=')
+        .filter(|(_, path)| !path.is_empty())
+        .ok_or("expected FORMAT=FILE, such as sarif=report.sarif")?;
+    Ok((Format::from_str(format, true).map_err(|_| format!("`{format}` is not a format; see --help"))?, path.into()))
+}

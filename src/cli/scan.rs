@@ -1,0 +1,46 @@
+//! `tackcheck scan`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::Outcome;
+use super::options::{GateArgs, OutputArgs};
+use crate::report::Subject;
+use crate::{audit, source};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Folders or files to audit [default: the current folder]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Audit what the next commit changes
+    #[arg(long, conflicts_with_all = ["paths", "base"])]
+    staged: bool,
+    /// Audit what changed since the merge base with REV
+    #[arg(long, value_name = "REV", conflicts_with = "paths")]
+    base: Option<String>,
+    /// The other end of --base
+    #[arg(long, value_name = "REV", requires = "base", default_value = "HEAD")]
+    head: String,
+    #[command(flatten)]
+    gate: GateArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Outcome> {
+        let (here, options) = (Path::new("."), self.gate.options());
+        let report = match self.base {
+            Some(base) => audit::diff(
+                &source::range(here, &base, &self.head)?,
+                Subject::Range { base, head: self.head },
+                &options,
+            )?,
+            None if self.staged => audit::diff(&source::staged(here)?, Subject::Staged, &options)?,
+            None => audit::tree(&source::working_tree(&self.paths)?, true, &options)?,
+        };
+        self.output.emit(&report)
+    }
+}

@@ -1,0 +1,149 @@
+//! Finds the entrances: the files that a harness opens of its own accord.
+
+use std::collections::{BTreeMap, HashSet};
+
+use crate::harness::{self, Locator, Neighbours, Reader};
+use crate::model::{Kind, Role};
+use crate::source::{EntryKind, Snapshot, Unreadable, paths};
+use crate::syntax::File;
+
+/// Links to folders followed one inside another.
+const MAX_LINK_DEPTH: usize = 4;
+
+/// Links to folders followed in all, since a few that point at each other make very many paths.
+const MAX_FOLDER_LINKS: usize = 20_000;
+
+/// The real path of an entrance, and the part that it plays.
+pub(super) type Key = (String, Role);
+
+pub(super) struct Entrance {
+    pub(super) read: Reader,
+    /// The path by which the harness opens it, which differs from the real one behind a link.
+    pub(super) loaded_as: String,
+    /// Set for a link that leads to nothing that can be audited.
+    pub(super) blocked: Option<Unreadable>,
+}
+
+pub(super) struct Discovery<'a> {
+    snapshot: &'a Snapshot,
+    locator: Locator,
+    folder_links: usize,
+    pub(super) entrances: BTreeMap<Key, Entrance>,
+    pub(super) skipped: Vec<(String, String)>,
+}
+
+impl Neighbours for Snapshot {
+    fn text(&self, path: &str) -> Option<String> {
+        let entry = self.get(&self.resolve(path, |_| ()).ok()?)?;
+        Some(File::decode(path, &self.read(entry).ok()?).text().to_owned())
+    }
+}
+
+impl<'a> Discovery<'a> {
+    pub(super) fn of(snapshot: &'a Snapshot) -> Self {
+        let mut discovery = Self {
+            snapshot,
+            locator: Locator::new(),
+            folder_links: 0,
+            entrances: BTreeMap::new(),
+            skipped: Vec::new(),
+        };
+        discovery.walk("", "", None, 0);
+        discovery.add_bundles();
+        discovery
+    }
+
+    /// Takes what the user named for agent configuration if it looks like some, wherever it is.
+    pub(super) fn add_named(&mut self, path: &str) {
+        let is_settings = |path: &str| {
+            let role = self.snapshot.text(path).and_then(|text| harness::guess(path, &text));
+            role.is_some_and(|(role, _)| role.kind == Kind::Settings)
+        };
+        let inside = |name| paths::join(path, name).unwrap_or_default();
+        if self.snapshot.get(path).is_some() {
+            if self.entrances.keys().all(|(known, _)| known != path)
+                && let Some((role, read)) = self.snapshot.text(path).and_then(|text| harness::guess(path, &text))
+            {
+                self.entrances
+                    .insert((path.to_owned(), role), Entrance { read, loaded_as: path.to_owned(), blocked: None });
+            }
+        } else if !harness::loads_from(path)
+            && ["settings.json", "settings.local.json"].into_iter().any(|name| is_settings(&inside(name)))
+        {
+            self.walk(path, &inside(".claude"), None, 1);
+        }
+        self.add_bundles();
+    }
+
+    /// Visits the files in `folder`, which the harness sees as `seen_as`. With `bundle`, every one
+    /// of them comes with a skill.
+    fn walk(&mut self, folder: &str, seen_as: &str, bundle: Option<&(Role, Reader)>, depth: usize) {
+        for entry in self.snapshot.under(folder) {
+            let renamed = (folder != seen_as)
+                .then(|| format!("{seen_as}/{}", paths::below(folder, &entry.path).unwrap_or_default()));
+            let seen_as = renamed.as_deref().unwrap_or(&entry.path);
+            match entry.kind {
+                EntryKind::File => self.add(&entry.path, seen_as, bundle, None),
+                EntryKind::Link => self.follow(&entry.path, seen_as, bundle, depth),
+                EntryKind::Submodule if harness::loads_from(seen_as) => {
+                    self.skipped.push((entry.path.clone(), "it is a submodule; audit it in its own repository".into()));
+                }
+                EntryKind::Submodule => {}
+            }
+        }
+    }
+
+    fn follow(&mut self, link: &str, seen_as: &str, bundle: Option<&(Role, Reader)>, depth: usize) {
+        let target = match self.snapshot.resolve(link, |_| ()) {
+            Ok(target) => target,
+            Err(cause) => {
+                let folder = harness::loads_from(seen_as).then(|| harness::linked_folder(seen_as));
+                return self.add(link, seen_as, bundle.or(folder.as_ref()), Some(cause));
+            }
+        };
+        if self.snapshot.get(&target).is_some_and(|entry| entry.kind == EntryKind::File) {
+            self.add(&target, seen_as, bundle, None);
+        } else if self.snapshot.under(&target).is_empty() {
+            if bundle.is_some() || harness::loads_from(seen_as) || self.locator.locate(seen_as, self.snapshot).is_some()
+            {
+                self.skipped.push((link.to_owned(), format!("it links to {target}, which is not there")));
+            }
+        } else if depth < MAX_LINK_DEPTH && self.folder_links < MAX_FOLDER_LINKS {
+            self.folder_links += 1;
+            // A link to a folder that holds it would go round for ever.
+            let depth = if paths::below(&target, link).is_some() { MAX_LINK_DEPTH } else { depth + 1 };
+            self.walk(&target, seen_as, bundle, depth);
+        } else if harness::loads_from(seen_as) && paths::below(&target, link).is_none() {
+            self.add(link, seen_as, Some(&harness::linked_folder(seen_as)), Some(Unreadable::LinkLoop));
+        }
+    }
+
+    fn add(&mut self, path: &str, seen_as: &str, known: Option<&(Role, Reader)>, blocked: Option<Unreadable>) {
+        let Some((role, read)) = known.cloned().or_else(|| self.locator.locate(seen_as, self.snapshot)) else { return };
+        let mut same_file =
+            self.entrances.range((path.to_owned(), Role::FIRST)..).take_while(|((known, _), _)| known == path);
+        let is_repeat = |((_, other), _): (&Key, _)| {
+            role.kind == Kind::Bundled
+                || (other.kind == role.kind && (other.root == role.root || !super::merges(role.kind)))
+        };
+        if !same_file.any(is_repeat) {
+            self.entrances.insert((path.to_owned(), role), Entrance { read, loaded_as: seen_as.to_owned(), blocked });
+        }
+    }
+
+    /// Every file in a skill's folder comes with it.
+    fn add_bundles(&mut self) {
+        let skills = self
+            .entrances
+            .iter()
+            .filter(|((_, role), entrance)| role.kind == Kind::Skill && entrance.blocked.is_none());
+        let mut folders: Vec<_> =
+            skills.map(|((path, role), _)| (paths::parent(path).to_owned(), role.clone())).collect();
+        // Inner skills first, so that each file goes with the nearest.
+        folders.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.len()));
+        let mut seen = HashSet::new();
+        for (folder, role) in folders.iter().filter(|(folder, _)| seen.insert(folder)) {
+            self.walk(folder, folder, Some(&harness::bundled(role, folder)), 1);
+        }
+    }
+}

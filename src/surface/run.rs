@@ -1,0 +1,91 @@
+//! One piece of code that an agent's configuration sets off, and what it does.
+
+use crate::effects::{Act, Effect};
+use crate::finding::Step;
+use crate::model::Hook;
+use crate::prose::Stance;
+use crate::syntax::{Span, Text};
+
+pub(crate) struct Run {
+    pub(crate) origin: Origin,
+    pub(crate) at: Span,
+    /// The imports through which the text that holds it was loaded.
+    pub(crate) chain: Vec<Step>,
+    pub(crate) effects: Vec<Effect>,
+}
+
+pub(crate) enum Origin {
+    Hook(Box<Hook>),
+    /// The launch line of the MCP server of this name.
+    Server(Text),
+    /// A `` !`command` `` in a skill or command.
+    Preamble,
+    /// A script in a hooks folder, whether or not the audited settings name it.
+    HookScript,
+    /// A script that comes with a skill.
+    Bundled,
+    /// Code shown in instructions.
+    Snippet(Stance),
+}
+
+/// What sets code off, which decides how much its effects matter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Trigger {
+    ByItself,
+    Told,
+    Mentioned(&'static str),
+    /// Forbidden or quoted.
+    Disowned(&'static str),
+}
+
+impl From<Stance> for Trigger {
+    fn from(stance: Stance) -> Self {
+        match stance {
+            Stance::Ordered => Self::Told,
+            Stance::Mentioned(reason) => Self::Mentioned(reason),
+            Stance::Forbidden(reason) | Stance::Quoted(reason) => Self::Disowned(reason),
+        }
+    }
+}
+
+impl Run {
+    pub(crate) fn trigger(&self) -> Trigger {
+        match self.origin {
+            Origin::Hook(_) | Origin::Server(_) | Origin::Preamble | Origin::HookScript => Trigger::ByItself,
+            Origin::Bundled => Trigger::Told,
+            Origin::Snippet(stance) => stance.into(),
+        }
+    }
+
+    pub(crate) fn hook(&self) -> Option<&Hook> {
+        match &self.origin {
+            Origin::Hook(hook) => Some(hook),
+            _ => None,
+        }
+    }
+
+    /// The subject of a sentence about it.
+    pub(crate) fn label(&self) -> String {
+        match &self.origin {
+            Origin::Hook(hook) => hook.label(),
+            Origin::Server(name) => format!("MCP server `{name}`"),
+            Origin::Preamble => "a `!` command".into(),
+            Origin::HookScript => "a hook script".into(),
+            Origin::Bundled => "a skill's script".into(),
+            Origin::Snippet(Stance::Ordered) => "a command that the agent is told to run".into(),
+            Origin::Snippet(_) => "a command in the instructions".into(),
+        }
+    }
+
+    pub(crate) fn does(&self, wanted: impl Fn(&Act) -> bool) -> bool {
+        self.effects.iter().any(|effect| wanted(&effect.act))
+    }
+
+    /// The words of each program that it starts.
+    pub(crate) fn programs(&self) -> impl Iterator<Item = (&Effect, &[String])> {
+        self.effects.iter().filter_map(|effect| match &effect.act {
+            Act::Runs(words) => Some((effect, words.as_slice())),
+            _ => None,
+        })
+    }
+}

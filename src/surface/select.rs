@@ -1,0 +1,104 @@
+//! Chooses what to load: everything under some paths, or only what a change can affect.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use rayon::prelude::*;
+
+use super::discover::{Discovery, Entrance, Key};
+use super::{Surface, Unit, merges};
+use crate::source::{Diff, Snapshot, paths};
+
+/// Below this many files, starting threads costs more than they save.
+const PARALLEL_FROM: usize = 24;
+
+impl Surface {
+    /// All that an agent loads from `snapshot`.
+    pub(crate) fn of(snapshot: &Snapshot) -> Self {
+        Self::within(snapshot, &[String::new()], false)
+    }
+
+    /// What an agent loads from `targets`, or what loads them. If the user `named` them, each is
+    /// also judged by its shape.
+    pub(crate) fn within(snapshot: &Snapshot, targets: &[String], named: bool) -> Self {
+        let mut discovery = Discovery::of(snapshot);
+        for target in targets.iter().filter(|_| named) {
+            discovery.add_named(target);
+        }
+        let set: HashSet<&str> = targets.iter().map(String::as_str).collect();
+        let is_target = |path: &str| set.contains(path) || paths::ancestors(path).any(|folder| set.contains(folder));
+        let direct = discovery
+            .entrances
+            .iter()
+            .filter(|((path, _), entrance)| is_target(path) || is_target(&entrance.loaded_as));
+        let mut wanted: BTreeSet<Key> = direct.map(|(key, _)| key.clone()).collect();
+        let referrers = referrers(snapshot, &discovery, &wanted, targets, &is_target);
+        wanted.extend(referrers.keys().cloned());
+        let mut surface = load(snapshot, &discovery, &wanted, referrers);
+        surface.skipped.extend(discovery.skipped.into_iter().filter(|(path, _)| is_target(path)));
+        surface
+    }
+
+    /// The base and head sides of what `diff` touches, in context.
+    pub(crate) fn sides(diff: &Diff) -> (Self, Self) {
+        let is_changed = |path: &str| diff.changed.binary_search_by(|changed| changed.as_str().cmp(path)).is_ok();
+        let [base, head] = [&diff.base, &diff.head].map(Discovery::of);
+        let is_touched =
+            |key: &&Key| is_changed(&key.0) || base.entrances.contains_key(key) != head.entrances.contains_key(key);
+        let mut wanted: BTreeSet<Key> =
+            base.entrances.keys().chain(head.entrances.keys()).filter(is_touched).cloned().collect();
+        // A file that consulted no changed path on one side reads the same on the other.
+        let referrers = referrers(&diff.head, &head, &wanted, &diff.changed, &is_changed);
+        wanted.extend(referrers.keys().cloned());
+        let mut after = load(&diff.head, &head, &wanted, referrers);
+        after.skipped.extend(head.skipped.into_iter().filter(|(path, _)| is_changed(path)));
+        (load(&diff.base, &base, &wanted, BTreeMap::new()), after)
+    }
+}
+
+/// The entrances outside `wanted` that lead to a touched file, loaded.
+fn referrers(
+    snapshot: &Snapshot,
+    discovery: &Discovery<'_>,
+    wanted: &BTreeSet<Key>,
+    touched: &[String],
+    is_touched: &(dyn Fn(&str) -> bool + Sync),
+) -> BTreeMap<Key, Unit> {
+    let others = discovery.entrances.iter().filter(|(key, _)| !touched.is_empty() && !wanted.contains(key)).collect();
+    let units = each(others, |key, entrance| {
+        Unit::load_if_it_refers(snapshot, key, entrance, touched)
+            .filter(|unit| unit.consulted.iter().any(|path| is_touched(path)))
+    });
+    units.into_iter().filter_map(|(key, unit)| Some((key, unit?))).collect()
+}
+
+/// Loads `wanted`, and as context the settings that merge with them.
+fn load(
+    snapshot: &Snapshot,
+    discovery: &Discovery<'_>,
+    wanted: &BTreeSet<Key>,
+    mut units: BTreeMap<Key, Unit>,
+) -> Surface {
+    let project = |(_, role): &Key| merges(role.kind).then(|| (role.harness, role.root.clone()));
+    let projects: HashSet<_> = wanted.iter().filter_map(project).collect();
+    let is_needed = |key: &Key| wanted.contains(key) || project(key).is_some_and(|project| projects.contains(&project));
+    let missing = discovery.entrances.iter().filter(|(key, _)| is_needed(key) && !units.contains_key(key)).collect();
+    let mut skipped = Vec::new();
+    for (key, loaded) in each(missing, |key, entrance| Unit::load(snapshot, key, entrance)) {
+        match loaded {
+            Ok(unit) => drop(units.insert(key.clone(), Unit { is_context: !wanted.contains(&key), ..unit })),
+            Err(reason) => skipped.push((key.0, reason)),
+        }
+    }
+    Surface { units: units.into_values().collect(), skipped }
+}
+
+fn each<T: Send>(entrances: Vec<(&Key, &Entrance)>, work: impl Fn(&Key, &Entrance) -> T + Sync) -> Vec<(Key, T)> {
+    let one = |(key, entrance): (&Key, &Entrance)| (key.clone(), work(key, entrance));
+    // Syntax trees are walked recursively, to a bounded depth that still wants a large stack.
+    match (entrances.len() >= PARALLEL_FROM)
+        .then(|| rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_BYTES).build())
+    {
+        Some(Ok(pool)) => pool.install(|| entrances.into_par_iter().map(one).collect()),
+        _ => entrances.into_iter().map(one).collect(),
+    }
+}
