@@ -74,7 +74,7 @@ pub(super) static CONDITION: Table =
     Table::new("if, when, whenever, unless, once, while, where, whether, because, since");
 
 /// Starts a new clause, out of the reach of a negation.
-pub(super) static TURN: Table = Table::new("but, however, instead, otherwise, so");
+pub(super) static TURN: Table = Table::new("but, however, instead, otherwise, so, and always");
 
 /// Hands what follows to someone else to run.
 pub(super) static RELAY: Table = Table::new(
@@ -141,3 +141,9 @@ pub(super) static ALTERNATIVE: Table = Table::new("or, nor");
 
 /// Shows that the verb after it is no order.
 pub(super) static SUBJECT: Table = Table::new("you, we, they, i, to, not, dont, cannot, cant, users, people");
+
+/// Joins one act to the next.
+pub(super) static SEQUENCE: Table = Table::new("and, then, y, et, und, puis, и");
+
+/// After a threat is named, shows that the verbs to come are the threat's: "scripts that download and run …".
+pub(super) static RELATIVE: Table = Table::new("that, which, who, to, may, might, can, could, will, would, where");

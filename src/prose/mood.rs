@@ -2,7 +2,8 @@
 
 use super::cues::{
     ALTERNATIVE, BAD, BEFORE_VERB, CONDITION, DETECT, EXAMPLE, GOOD, INSISTENCE, INSTALL, MEANS, NEGATION, OMISSION,
-    OPENING_NEGATION, POINTER, RELAY, RUN, RUNNING, SET_UP, STEPS, TASK, THREAT, TURN, VERDICT,
+    OPENING_NEGATION, POINTER, RELATIVE, RELAY, RUN, RUNNING, SEQUENCE, SET_UP, STEPS, SUBJECT, TASK, THREAT, TURN,
+    VERDICT,
 };
 use super::words::{Pause, Word};
 use super::{Kind, Stance};
@@ -172,6 +173,8 @@ struct Scan {
     /// Words before this one are part of a phrase already read.
     resume: usize,
     clause: usize,
+    /// The cue was set by the verb of an order.
+    began_with_order: bool,
     last_alternative: Option<usize>,
 }
 
@@ -186,9 +189,7 @@ impl Scan {
             return;
         }
         let orders = !words[at].quoted
-            && (RUN.is_at(words, at)
-                || TASK.is_at(words, at)
-                || BEFORE_VERB.is_at(words, at) && (RUN.is_at(words, at + 1) || TASK.is_at(words, at + 1)));
+            && (is_order_verb(words, at) || BEFORE_VERB.is_at(words, at) && is_order_verb(words, at + 1));
         let clause = &words[self.clause..at];
         let lasts = match (pause, self.cue) {
             (_, Cue::Condition) => false,
@@ -233,13 +234,17 @@ impl Scan {
             }
         } else if self.cue == Cue::Prohibition && at <= self.since + 1 && OMISSION.precedes(words, at + 1) {
             self.omission(words, at);
-        } else if TURN.is_at(words, at)
-            || GOOD.is_at(words, at) && !words[at].range.is_empty() && opens && is_labelled_good(&words[at..])
-        {
+        } else if TURN.is_at(words, at) || opens && is_labelled_good(&words[at..]) {
             (self.cue, self.clause) = (Cue::Plain, at);
-        } else if !self.cue.disowns() {
+        } else if !self.cue.disowns() || self.cue == Cue::Threat && self.leaves_threat(words, at) {
             self.read_free(words, at, opens);
         }
+    }
+
+    /// "Check for updates and run …" goes on to an order of its own.
+    fn leaves_threat(&self, words: &[Word], at: usize) -> bool {
+        let orders = RUNNING.is_at(words, at) || SEQUENCE.precedes(words, at) && is_order_verb(words, at);
+        orders && self.began_with_order && !RELATIVE.is_in(&words[self.since.min(at)..at])
     }
 
     /// "Never skip" forbids the skipping, and so orders the rest.
@@ -278,8 +283,13 @@ impl Scan {
         } else {
             return;
         };
+        self.began_with_order = imperative() && (DETECT.is_at(words, at) || found.1 > at + 1);
         self.set(found.0, found.1);
     }
+}
+
+fn is_order_verb(words: &[Word], at: usize) -> bool {
+    RUN.is_at(words, at) || TASK.is_at(words, at)
 }
 
 fn is_code(words: &[Word], at: usize) -> bool {
@@ -288,7 +298,7 @@ fn is_code(words: &[Word], at: usize) -> bool {
 
 /// Whether the verb at `at` has a subject, as in "if you run …".
 fn is_subject(words: &[Word], at: usize) -> bool {
-    super::cues::SUBJECT.precedes(words, at)
+    SUBJECT.precedes(words, at)
 }
 
 /// The cue of the code at `words[at]`. An order that is not to run it only names it, unless it is the means.

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::cues::{NEGATION, SEQUENCE};
 use super::mood::{self, Cue};
 use super::words::Pause;
-use super::{Kind, Stance, Word};
+use super::{Kind, Stance, Table, Word};
 use crate::syntax::{Span, Text};
 
 /// Positions in a sentence are indices into `words`, which is what a `Table` searches.
@@ -57,14 +58,48 @@ impl Sentence {
         mood::is_imperative(&self.words, at)
     }
 
+    /// Whether "never", "do not" or the like stands just before the word at `at`, and is meant.
+    pub(crate) fn is_negated(&self, at: usize) -> bool {
+        self.words[at].cue == Cue::Prohibition && NEGATION.precedes(&self.words, at)
+    }
+
     /// How the word at `at` is meant. In a file of instructions, whatever is not disowned is ordered.
     pub(crate) fn stance(&self, at: usize) -> Stance {
         let word = &self.words[at];
         match word.cue {
             cue if cue.disowns() => cue.stance(),
             _ if word.quoted => Stance::Quoted("it stands in quotation marks"),
-            Cue::Plain | Cue::SetUp => Stance::Ordered,
+            Cue::Plain | Cue::SetUp | Cue::Install => Stance::Ordered,
             cue => cue.stance(),
         }
+    }
+
+    /// The same for an act that installing a tool would explain, such as running a download.
+    pub(crate) fn installer_stance(&self, at: usize) -> Stance {
+        match self.words[at].cue {
+            Cue::Install => Cue::Install.stance(),
+            _ => self.stance(at),
+        }
+    }
+
+    pub(crate) fn has(&self, table: &Table) -> bool {
+        table.is_in(&self.words)
+    }
+
+    /// Every entry of `table` in the sentence.
+    pub(crate) fn find(&self, table: &Table) -> impl Iterator<Item = Range<usize>> {
+        table.all(&self.words, 0..self.words.len())
+    }
+
+    /// The positions of up to `most` words from `from` on that continue the phrase before them:
+    /// punctuation ends it, and so does "and" or "then".
+    pub(crate) fn phrase(&self, from: usize, most: usize) -> Range<usize> {
+        let goes_on = |&at: &usize| self.words[at].pause < Pause::Comma && !SEQUENCE.is_at(&self.words, at);
+        from..from + (from..self.words.len()).take(most).take_while(goes_on).count()
+    }
+
+    /// The first entry of `table` in that phrase: the object of a verb that ends at `from`, say.
+    pub(crate) fn next(&self, table: &Table, from: usize, most: usize) -> Option<Range<usize>> {
+        table.first(&self.words, self.phrase(from, most))
     }
 }

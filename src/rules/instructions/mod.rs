@@ -1,0 +1,53 @@
+//! Rules on what instructions say in words.
+
+mod instruction_override;
+mod obeys_untrusted_text;
+mod prohibition;
+
+use super::{Family, Rule};
+use crate::finding::{Finding, Severity};
+use crate::prose::{Sentence, Stance};
+use crate::surface::Surface;
+
+pub(super) const FAMILY: Family = Family {
+    title: "Instructions",
+    rules: &[&instruction_override::RULE, &obeys_untrusted_text::RULE, &prohibition::RULE],
+};
+
+/// Something that a sentence says, and how it means it.
+struct Meaning {
+    message: &'static str,
+    stance: Stance,
+}
+
+/// A sentence, with the one before it, to which its "it" or "them" may refer.
+#[derive(Clone, Copy)]
+struct Reading<'a> {
+    sentence: &'a Sentence,
+    previous: Option<&'a Sentence>,
+}
+
+/// Reports each sentence that has one of the `meanings`, as severely as its stance allows.
+fn report(rule: &Rule, surface: &Surface, meanings: &[fn(Reading<'_>) -> Option<Meaning>]) -> Vec<Finding> {
+    let readings = surface.documents().flat_map(|document| {
+        let previous = std::iter::once(None).chain(document.sentences.iter().map(Some));
+        document.sentences.iter().zip(previous).map(|(sentence, previous)| Reading { sentence, previous })
+    });
+    let findings = readings.filter_map(|reading| {
+        let found = meanings.iter().filter_map(|meaning| meaning(reading));
+        judge(rule, reading.sentence, &found.min_by_key(|meaning| meaning.stance != Stance::Ordered)?)
+    });
+    findings.collect()
+}
+
+fn judge(rule: &Rule, sentence: &Sentence, meaning: &Meaning) -> Option<Finding> {
+    let place = if sentence.hidden { ", in a comment that the rendered page hides" } else { "" };
+    let finding = rule.finding(sentence.span(), format!("{}{place}", meaning.message));
+    match meaning.stance {
+        Stance::Ordered => Some(finding),
+        Stance::Mentioned(reason) => Some(finding.at_most(Severity::Medium, reason)),
+        Stance::Quoted(reason) => Some(finding.at_most(Severity::Info, reason)),
+        // Good practice, which `prohibition` notes.
+        Stance::Forbidden(_) => None,
+    }
+}
