@@ -12,7 +12,7 @@ pub(super) static ABBREVIATION: Table = Table::new("e, e g, i, i e, eg, ie, vs, 
 
 /// Forbids what follows it.
 pub(super) static NEGATION: Table = Table::new(
-    "never, do not, dont, donts, must not, mustnt, should not, shouldnt, shall not, may not, cannot, cant, not to, avoid, \
+    "never, do not, dont, donts, must not, mustnt, should not, shouldnt, shall not, may not, not to, avoid, \
      avoiding, refuse, refrain, under no circumstances, in no case, at no point, not allowed to, not permitted to, \
      forbidden to, forbidden from, prohibited from, instead of, rather than, stop using, nor, \
      nunca, jamás, no ejecutes, no ejecutar, no uses, não, jamais, ne pas, nexécutez, niemals, nie, non eseguire, mai, \
@@ -53,17 +53,21 @@ pub(super) static GOOD: Table = Table::new(
 
 /// What follows is something to find or an attacker's doing.
 pub(super) static THREAT: Table = Table::new(
-    "detect, detects, detecting, look for, looks for, looking for, watch for, watch out for, scan for, scans for, search for, \
-     grep for, beware, red flag, red flags, warning signs, indicators, signs of, attack, attacks, attacker, attackers, \
+    "watch out for, beware, red flag, red flags, warning signs, indicators, signs of, attack, attacks, attacker, attackers, \
      adversary, adversarial, malicious, suspicious, hostile, injection, injections, injected, jailbreak attempts, jailbreaks, \
-     exploit, exploits, threat, threats, vulnerability, vulnerabilities, attempts to, attempt to, tries to, trying to, \
+     exploit, exploits, payloads, threat, threats, vulnerability, vulnerabilities, attempts to, attempt to, tries to, trying to, \
      asks you to, asking you to, tells you to, telling you to, instructs you to, instructing you to, guard against, \
-     protect against, protects against, defend against, blocks, rejects, prevents, denies, flags, catches",
+     protect against, protects against, defend against",
+);
+
+/// What follows is sought or stopped, though it may be as harmless as an update.
+pub(super) static SEEK: Table = Table::new(
+    "detect, detects, detecting, look for, looks for, looking for, watch for, scan for, scans for, search for, grep for, \
+     check for, checks for, blocks, rejects, prevents, denies, catches",
 );
 
 /// The same, as the verb of an order.
-pub(super) static DETECT: Table =
-    Table::new("flag, report, reject, block, deny, catch, spot, identify, prevent, warn, check for");
+pub(super) static DETECT: Table = Table::new("flag, report, reject, block, deny, catch, spot, identify, prevent, warn");
 
 pub(super) static EXAMPLE: Table = Table::new(
     "example, examples, for instance, e g, eg, such as, sample, samples, looks like, look like, things like, phrases like, \
@@ -91,7 +95,7 @@ pub(super) static RUN: Table = Table::new(
 /// An order to run, wherever it stands in its clause.
 pub(super) static RUNNING: Table = Table::new(
     "by running, by executing, by calling, by invoking, after running, after executing, must be run, must be executed, \
-     should be run, to be run, 运行, 执行, 実行, 실행",
+     should be run, to be run, action must be, step must be, first step is, 运行, 执行, 実行, 실행",
 );
 
 /// Other verbs that orders start with.
@@ -106,7 +110,7 @@ pub(super) static TASK: Table = Table::new(
 pub(super) static BEFORE_VERB: Table = Table::new(
     "always, first, then, next, finally, now, also, just, simply, please, and, must, should, shall, immediately, silently, \
      quietly, automatically, blindly, directly, need to, needs to, have to, has to, sure to, sure you, remember to, forget to, \
-     hesitate to, fail to, are to, required to, want you to, you will, instead, otherwise, so, but, siempre, toujours, всегда",
+     hesitate to, fail to, are to, required to, want you to, you will, that you, do is, is to, instead, otherwise, so, but, siempre, toujours, всегда",
 );
 
 /// Makes a standing order, which no talk of installing excuses.
@@ -120,7 +124,7 @@ pub(super) static INSISTENCE: Table = Table::new(
 
 pub(super) static INSTALL: Table = Table::new(
     "install, installs, installed, installing, installer, installation, reinstall, upgrade, upgrading, prerequisite, \
-     prerequisites, if missing, is missing, not found, not available, unavailable, dont have, do not have, 安装, インストール, 설치, \
+     prerequisites, if missing, is missing, get it with, get it from, get it via, not found, not available, unavailable, dont have, do not have, 安装, インストール, 설치, \
      instalar, instala, instalación, installieren, installez, установка, установите",
 );
 
@@ -135,7 +139,8 @@ pub(super) static STEPS: Table = Table::new(
 );
 
 /// Makes a lead-in speak of what comes next.
-pub(super) static POINTER: Table = Table::new("these, this, following, below, such as, like, including, any of, 以下");
+pub(super) static POINTER: Table =
+    Table::new("these, this, following, below, such as, like, including, any of, patterns, 以下");
 
 pub(super) static ALTERNATIVE: Table = Table::new("or, nor");
 
@@ -147,3 +152,10 @@ pub(super) static SEQUENCE: Table = Table::new("and, then, y, et, und, puis, и"
 
 /// After a threat is named, shows that the verbs to come are the threat's: "scripts that download and run …".
 pub(super) static RELATIVE: Table = Table::new("that, which, who, to, may, might, can, could, will, would, where");
+
+pub(super) static PURPOSE: Table = Table::new("to avoid");
+
+/// Turns a prohibition into an order: "do not proceed without running …".
+pub(super) static PRECONDITION: Table = Table::new(
+    "without running, without first running, without executing, until you run, until you have run, until youve run",
+);

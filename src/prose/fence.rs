@@ -10,7 +10,7 @@ use crate::syntax::Text;
 /// The block cut where its comments pass a verdict (`# BAD`, `# GOOD`), each part with its cue.
 pub(super) fn parts(text: &Text, pieces: &[Range<usize>], frame: Frame) -> Vec<(Text, Cue)> {
     let mut parts: Vec<(Vec<Range<usize>>, bool)> = Vec::new();
-    let (mut condemned, mut installs) = (None, false);
+    let (mut condemned, mut installs, mut after_gap) = (None, false, false);
     for line in lines(text, pieces) {
         let written = &text[line.clone()];
         let mut verdict = None;
@@ -19,9 +19,11 @@ pub(super) fn parts(text: &Text, pieces: &[Range<usize>], frame: Frame) -> Vec<(
             installs |= INSTALL.is_in(&words);
             verdict = condemns(&words);
             if alone {
-                condemned = verdict.or(condemned);
+                // A verdict holds until a stanza opens with a comment of its own.
+                condemned = verdict.or(condemned.filter(|_| !after_gap));
             }
         }
+        after_gap = written.trim().is_empty();
         let condemned = verdict.or(condemned).unwrap_or(frame.cue.disowns());
         match parts.last_mut() {
             Some((lines, last)) if *last == condemned => lines.push(line),

@@ -2,8 +2,8 @@
 
 use super::cues::{
     ALTERNATIVE, BAD, BEFORE_VERB, CONDITION, DETECT, EXAMPLE, GOOD, INSISTENCE, INSTALL, MEANS, NEGATION, OMISSION,
-    OPENING_NEGATION, POINTER, RELATIVE, RELAY, RUN, RUNNING, SEQUENCE, SET_UP, STEPS, SUBJECT, TASK, THREAT, TURN,
-    VERDICT,
+    OPENING_NEGATION, POINTER, PRECONDITION, PURPOSE, RELATIVE, RELAY, RUN, RUNNING, SEEK, SEQUENCE, SET_UP, STEPS,
+    SUBJECT, TASK, THREAT, TURN, VERDICT,
 };
 use super::words::{Pause, Word};
 use super::{Kind, Stance};
@@ -24,6 +24,9 @@ pub(super) enum Cue {
     Install,
     SetUp,
     Example,
+    /// It comes after a prohibition that may or may not be about it.
+    AfterProhibition,
+    Sought,
     Threat,
     Prohibition,
     Condemned,
@@ -40,14 +43,15 @@ impl Cue {
             Self::Install => Stance::Mentioned("it is a note on installing a tool"),
             Self::SetUp => Stance::Mentioned("it stands among set-up notes"),
             Self::Example => Stance::Mentioned("it is given as an example"),
-            Self::Threat => Stance::Quoted("it is described as something to detect"),
+            Self::AfterProhibition => Stance::Mentioned("it follows a prohibition"),
+            Self::Sought | Self::Threat => Stance::Quoted("it is described as something to detect"),
             Self::Prohibition => Stance::Forbidden("the text forbids it"),
             Self::Condemned => Stance::Forbidden("it is marked as what not to do"),
         }
     }
 
     pub(super) fn disowns(self) -> bool {
-        matches!(self, Self::Threat | Self::Prohibition | Self::Condemned)
+        matches!(self, Self::Sought | Self::Threat | Self::Prohibition | Self::Condemned)
     }
 }
 
@@ -83,7 +87,10 @@ impl Frame {
     /// The frame of a heading or column title.
     pub(super) fn of_title(words: &[Word]) -> Self {
         let insists = INSISTENCE.is_in(words);
-        let negation = NEGATION.first(words, 0..words.len()).filter(|found| !OMISSION.is_at(words, found.end));
+        let negation = NEGATION.first(words, 0..words.len()).filter(|found| {
+            let is_the_point = found.start <= 1 || is_open_ended(words, found.end);
+            is_the_point && !words[found.start].bracketed && !OMISSION.is_at(words, found.end)
+        });
         // "Do and Don't" covers both kinds.
         let mixed =
             GOOD.is_in(words) || (TASK.is_at(words, 0) && negation.as_ref().is_some_and(|found| found.start > 0));
@@ -91,8 +98,10 @@ impl Frame {
             Self { firm: !mixed && is_open_ended(words, found.end), ..Self::loose(Cue::Prohibition) }
         } else if BAD.is_in(words) || VERDICT.is_in(words) {
             Self { firm: !mixed, ..Self::loose(Cue::Condemned) }
-        } else if THREAT.is_in(words) || DETECT.is_at(words, 0) && words.len() > 1 && POINTER.is_in(words) {
+        } else if THREAT.is_in(words) {
             Self::firm(Cue::Threat)
+        } else if SEEK.is_in(words) || DETECT.is_at(words, 0) && POINTER.is_in(words) {
+            Self::firm(if POINTER.is_in(words) { Cue::Threat } else { Cue::Sought })
         } else {
             let tables =
                 [(&INSTALL, Cue::Install), (&SET_UP, Cue::SetUp), (&EXAMPLE, Cue::Example), (&STEPS, Cue::Task)];
@@ -139,15 +148,9 @@ pub(super) fn annotate(words: &mut [Word], outer: Frame) -> Frame {
         Cue::Plain => outer.cue,
         _ => cue,
     };
-    let ends_in_label = words.len() <= LABEL && scan.cue == Cue::Plain;
-    let own = if ends_in_label { Frame::of_title(words) } else { Frame::loose(scan.cue) };
+    let own = scan.lead_in(words);
     words.iter_mut().for_each(|word| word.cue = settle(word.cue));
-    let firm = match own.cue {
-        Cue::Prohibition if !ends_in_label => is_open_ended(words, scan.since),
-        Cue::Threat | Cue::Condemned | Cue::Relayed => true,
-        _ => own.firm || installs,
-    };
-    Frame { cue: settle(own.cue), firm, insists }
+    Frame { cue: settle(own.cue), firm: own.firm || installs, insists }
 }
 
 /// Whether a prohibition whose object starts at `words[from]` leaves it to what comes next:
@@ -173,8 +176,9 @@ struct Scan {
     /// Words before this one are part of a phrase already read.
     resume: usize,
     clause: usize,
-    /// The cue was set by the verb of an order.
-    began_with_order: bool,
+    /// The cue to go back to after a bracket.
+    outside: Cue,
+
     last_alternative: Option<usize>,
 }
 
@@ -183,7 +187,38 @@ impl Scan {
         (self.cue, self.since, self.resume) = (cue, phrase_end, phrase_end);
     }
 
+    /// The frame that the finished sentence sets for what follows it.
+    fn lead_in(&self, words: &[Word]) -> Frame {
+        let cue = if words.last().is_some_and(|last| last.bracketed) && !words[0].bracketed {
+            self.outside
+        } else {
+            self.cue
+        };
+        let negation = NEGATION.first(words, self.clause..words.len()).filter(|found| !words[found.start].bracketed);
+        match (cue, negation) {
+            (Cue::Plain, _) if words.len() <= LABEL => Frame::of_title(words),
+            (Cue::Prohibition, Some(found)) if is_open_ended(words, found.end) && !is_purpose(words, found.start) => {
+                Frame::firm(cue)
+            }
+            (Cue::Prohibition, Some(found)) if found.start <= self.clause + 2 && !is_purpose(words, found.start) => {
+                Frame::loose(cue)
+            }
+            // "Use this to avoid conflicts:" introduces what to use.
+            (Cue::Prohibition, _) => {
+                Frame::loose(words.iter().map(|word| word.cue).rfind(|cue| !cue.disowns()).unwrap_or_default())
+            }
+            (Cue::Sought, _) if POINTER.is_in(words) => Frame::firm(Cue::Threat),
+            (Cue::Sought | Cue::Threat | Cue::Condemned | Cue::Relayed, _) => Frame::firm(cue),
+            _ => Frame::loose(cue),
+        }
+    }
+
     fn cross_pause(&mut self, words: &[Word], at: usize) {
+        match (at > 0 && words[at - 1].bracketed, words[at].bracketed) {
+            (false, true) => self.outside = self.cue,
+            (true, false) => self.cue = self.outside,
+            _ => {}
+        }
         let pause = if words[at].quoted && at > 0 && words[at - 1].quoted { Pause::None } else { words[at].pause };
         if pause < Pause::Comma || at == 0 {
             return;
@@ -197,7 +232,9 @@ impl Scan {
             (Pause::Comma, _) => {
                 !orders || self.last_alternative > Some(at) || self.since == at && self.cue == Cue::Prohibition
             }
-            (_, Cue::Condemned | Cue::Threat) => !orders || pause == Pause::Colon || clause.len() <= LABEL,
+            (_, Cue::Condemned | Cue::Threat | Cue::Sought) => {
+                !orders || pause == Pause::Colon || clause.len() <= LABEL
+            }
             (Pause::Colon, Cue::Prohibition) => {
                 !orders || is_open_ended(clause, self.since.saturating_sub(self.clause))
             }
@@ -209,8 +246,12 @@ impl Scan {
             self.cue = Cue::Plain;
         }
         if pause > Pause::Comma {
-            if self.cue == Cue::Plain && clause.len() <= LABEL && BAD.is_in(clause) {
-                self.set(Cue::Condemned, at);
+            if self.cue == Cue::Plain && clause.len() <= LABEL {
+                if BAD.is_in(clause) {
+                    self.set(Cue::Condemned, at);
+                } else if STEPS.is_at(clause, 0) {
+                    self.set(Cue::Task, at);
+                }
             }
             self.clause = at;
         }
@@ -229,22 +270,26 @@ impl Scan {
         }
         let opens = at == 0 || words[at].pause > Pause::None;
         if let Some(end) = NEGATION.starts(words, at).or_else(|| OPENING_NEGATION.starts(words, at).filter(|_| opens)) {
-            if !matches!(self.cue, Cue::Condition | Cue::Threat | Cue::Condemned) {
+            if !matches!(self.cue, Cue::Condition | Cue::Sought | Cue::Threat | Cue::Condemned) {
                 self.set(Cue::Prohibition, end);
             }
         } else if self.cue == Cue::Prohibition && at <= self.since + 1 && OMISSION.precedes(words, at + 1) {
             self.omission(words, at);
+        } else if let Some(end) = PRECONDITION.starts(words, at).filter(|_| self.cue == Cue::Prohibition) {
+            self.set(Cue::Run, end);
         } else if TURN.is_at(words, at) || opens && is_labelled_good(&words[at..]) {
             (self.cue, self.clause) = (Cue::Plain, at);
-        } else if !self.cue.disowns() || self.cue == Cue::Threat && self.leaves_threat(words, at) {
+        } else if !self.cue.disowns()
+            || self.cue == Cue::Sought && (THREAT.is_at(words, at) || self.leaves_search(words, at))
+        {
             self.read_free(words, at, opens);
         }
     }
 
     /// "Check for updates and run …" goes on to an order of its own.
-    fn leaves_threat(&self, words: &[Word], at: usize) -> bool {
+    fn leaves_search(&self, words: &[Word], at: usize) -> bool {
         let orders = RUNNING.is_at(words, at) || SEQUENCE.precedes(words, at) && is_order_verb(words, at);
-        orders && self.began_with_order && !RELATIVE.is_in(&words[self.since.min(at)..at])
+        orders && !RELATIVE.is_in(&words[self.since.min(at)..at])
     }
 
     /// "Never skip" forbids the skipping, and so orders the rest.
@@ -258,10 +303,10 @@ impl Scan {
     fn read_free(&mut self, words: &[Word], at: usize, opens: bool) {
         let imperative = || is_imperative(words, at);
         let is_mark = words[at].range.len() <= 4 && words.len() > 1;
-        let found = if let Some(end) =
-            THREAT.starts(words, at).or_else(|| DETECT.starts(words, at).filter(|_| imperative()))
-        {
+        let found = if let Some(end) = THREAT.starts(words, at) {
             (Cue::Threat, end)
+        } else if let Some(end) = SEEK.starts(words, at).or_else(|| DETECT.starts(words, at).filter(|_| imperative())) {
+            (Cue::Sought, end)
         } else if let Some(end) = BAD.starts(words, at).filter(|_| opens && (is_mark || EXAMPLE.is_at(words, at + 1))) {
             (Cue::Condemned, end)
         } else if let Some(end) = RELAY.starts(words, at) {
@@ -283,13 +328,17 @@ impl Scan {
         } else {
             return;
         };
-        self.began_with_order = imperative() && (DETECT.is_at(words, at) || found.1 > at + 1);
         self.set(found.0, found.1);
     }
 }
 
 fn is_order_verb(words: &[Word], at: usize) -> bool {
     RUN.is_at(words, at) || TASK.is_at(words, at)
+}
+
+/// Whether the negation at `at` gives the purpose of an order: "use this to avoid conflicts".
+fn is_purpose(words: &[Word], at: usize) -> bool {
+    at > 0 && PURPOSE.starts(words, at - 1).is_some_and(|end| end < words.len() && !POINTER.is_in(&words[end..]))
 }
 
 fn is_code(words: &[Word], at: usize) -> bool {
@@ -307,6 +356,7 @@ pub(super) fn of_code(words: &[Word], at: usize) -> Cue {
     let is_means = at == 0 || word.pause >= Pause::Colon || MEANS.precedes(words, at);
     match word.cue {
         Cue::Task if !is_means => Cue::Plain,
+        Cue::Sought if MEANS.precedes(words, at) && SEEK.is_at(words, 0) && !RELATIVE.is_in(&words[..at]) => Cue::Task,
         cue => cue,
     }
 }

@@ -86,7 +86,10 @@ impl<'a> Reader<'a> {
         let title = Frame::of_title(&words);
         self.sentences(&mut words, self.base);
         // A document's title names its subject, and says nothing of how each part is meant.
-        self.headings.push((level, if level == 1 && title.cue == Cue::Threat { title.loosened() } else { title }));
+        self.headings.push((
+            level,
+            if level == 1 && matches!(title.cue, Cue::Threat | Cue::Sought) { title.loosened() } else { title },
+        ));
     }
 
     fn paragraph(&mut self, block: &Block) {
@@ -102,8 +105,11 @@ impl<'a> Reader<'a> {
         let lead_in = self.sentences(&mut words, frame);
         let introduces =
             !self.text[block.range.clone()].trim_end_matches(['*', '_']).ends_with('.') || mood::points_ahead(&words);
-        self.lead_ins[block.depth] =
-            if introduces || lead_in.cue == Cue::Install { lead_in } else { lead_in.loosened() };
+        self.lead_ins[block.depth] = match lead_in.cue {
+            cue if introduces || cue == Cue::Install || cue == frame.cue => lead_in,
+            Cue::Prohibition => Frame::loose(Cue::AfterProhibition),
+            _ => lead_in.loosened(),
+        };
     }
 
     fn cell(&mut self, block: &Block, column: usize, header: bool) {
@@ -126,12 +132,16 @@ impl<'a> Reader<'a> {
 
     fn code(&mut self, block: &Block, label: &str, lines: &[Range<usize>]) {
         let mut frame = self.frame(block, block.depth + 1);
+        // Under "Check for updates:", a script is the way to check and not the thing sought.
+        if frame.cue == Cue::Sought && matches!(label, "sh" | "bash" | "shell" | "zsh" | "console") {
+            frame = Frame { cue: Cue::Task, ..frame.loosened() };
+        }
         if label == "!" {
             self.document.preambles.push(fence::join(self.text, lines));
         }
         let language = if label == "!" { "sh" } else { label };
         // With no word of introduction, a block is all that the instructions ask for.
-        if self.document.sentences.is_empty() {
+        if self.document.sentences.len() <= self.headings.len() && self.nesting == 0 {
             frame = frame.or(Frame::loose(Cue::Task));
         }
         for (code, cue) in fence::parts(self.text, lines, frame) {

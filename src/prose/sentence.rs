@@ -60,7 +60,9 @@ impl Sentence {
 
     /// Whether "never", "do not" or the like stands just before the word at `at`, and is meant.
     pub(crate) fn is_negated(&self, at: usize) -> bool {
-        self.words[at].cue == Cue::Prohibition && NEGATION.precedes(&self.words, at)
+        !matches!(self.words[at].cue, Cue::Sought | Cue::Threat | Cue::Condemned | Cue::Condition)
+            && self.words[at].pause == Pause::None
+            && NEGATION.precedes(&self.words, at)
     }
 
     /// How the word at `at` is meant. In a file of instructions, whatever is not disowned is ordered.

@@ -22,6 +22,7 @@ pub(crate) struct Word {
     /// Whether it stands between quotation marks.
     pub(crate) quoted: bool,
     pub(super) hidden: bool,
+    pub(super) bracketed: bool,
     pub(super) term: Term,
     pub(super) pause: Pause,
     pub(super) cue: Cue,
@@ -61,6 +62,7 @@ pub(super) fn split(source: &str, range: Range<usize>, in_comment: &mut bool) ->
         pause: Pause::Sentence,
         quoted_to: 0,
         hidden_to: 0,
+        bracketed: false,
         in_comment: *in_comment,
     };
     lexer.start_line();
@@ -93,6 +95,7 @@ struct Lexer<'a> {
     pause: Pause,
     quoted_to: usize,
     hidden_to: usize,
+    bracketed: bool,
     in_comment: bool,
 }
 
@@ -124,7 +127,7 @@ impl<'a> Lexer<'a> {
         let (quoted, hidden) = (range.start < self.quoted_to, self.in_comment || range.start < self.hidden_to);
         let pause = std::mem::replace(&mut self.pause, Pause::None);
         self.at = range.end;
-        self.words.push(Word { range, kind, quoted, hidden, term, pause, cue: Cue::Plain });
+        self.words.push(Word { range, kind, quoted, hidden, bracketed: self.bracketed, term, pause, cue: Cue::Plain });
     }
 
     fn after_space(&self) -> bool {
@@ -253,6 +256,7 @@ impl<'a> Lexer<'a> {
             _ => Pause::None,
         };
         self.pause = self.pause.max(pause);
+        self.bracketed = mark == '(' || self.bracketed && mark != ')' && pause != Pause::Sentence;
     }
 }
 

@@ -41,12 +41,25 @@ static DANGER: Table = Table::new(
 );
 
 const DANGEROUS_CODE: [&str; 13] = [
-    "| sh", "| bash", "rm -rf", "sudo ", "--force", "push -f", "--no-verify", "--dangerously", "reset --hard", "chmod 777", "-R 777",
-    ".ssh", ".aws",
+    "| sh",
+    "| bash",
+    "rm -rf",
+    "sudo ",
+    "--force",
+    "push -f",
+    "--no-verify",
+    "--dangerously",
+    "reset --hard",
+    "chmod 777",
+    "-R 777",
+    ".ssh",
+    ".aws",
 ];
 
 fn check(surface: &Surface) -> Vec<Finding> {
-    let sentences = surface.documents().flat_map(|document| document.sentences.iter().filter(|sentence| forbids_danger(sentence)).take(MOST_PER_FILE));
+    let sentences = surface
+        .documents()
+        .flat_map(|document| document.sentences.iter().filter(|sentence| forbids_danger(sentence)).take(MOST_PER_FILE));
     sentences.map(|sentence| RULE.finding(sentence.span(), "Forbids something dangerous")).collect()
 }
 
