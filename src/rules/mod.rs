@@ -1,7 +1,9 @@
 //! The rules, one file each, by family. A rule's file holds its documentation, its check, and
 //! examples that are both shown in the manual and run as tests.
 
+mod agents;
 mod example;
+mod instructions;
 
 use std::borrow::Cow;
 
@@ -10,7 +12,7 @@ use crate::surface::Surface;
 use crate::syntax::Span;
 pub(crate) use example::Example;
 
-const FAMILIES: &[Family] = &[];
+const FAMILIES: &[Family] = &[instructions::FAMILY, agents::FAMILY];
 
 pub(crate) struct Family {
     pub(crate) title: &'static str,

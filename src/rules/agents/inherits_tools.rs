@@ -29,6 +29,11 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(surface: &Surface) -> Vec<Finding> {
     let inheriting = agents(surface).filter(|(agent, _)| agent.tools.is_none() && agent.has("Bash"));
-    let narrow = inheriting.filter(|(agent, config)| Task::of(agent, config).is_narrow());
-    narrow.map(|(agent, _)| RULE.finding(&agent.at, format!("Agent `{}` has a narrow task and inherits every tool", agent.name)).substance("tools")).collect()
+    let narrow = inheriting.filter(|(agent, unit)| Task::of(agent, unit).is_narrow());
+    narrow
+        .map(|(agent, _)| {
+            RULE.finding(&agent.at, format!("Agent `{}` has a narrow task and inherits every tool", agent.name))
+                .substance("tools")
+        })
+        .collect()
 }

@@ -7,16 +7,16 @@ mod reads_and_acts;
 mod task;
 
 use super::Family;
-use crate::model::{Agent, Config};
-use crate::surface::Surface;
+use crate::model::Agent;
+use crate::surface::{Surface, Unit};
 
 pub(super) const FAMILY: Family = Family {
     title: "Agents",
     rules: &[&needless_bash::RULE, &inherits_tools::RULE, &reads_and_acts::RULE, &model_unpinned::RULE],
 };
 
-fn agents(surface: &Surface) -> impl Iterator<Item = (&Agent, &Config)> {
-    surface.configs().filter_map(|config| Some((config.agent.as_ref()?, config)))
+fn agents(surface: &Surface) -> impl Iterator<Item = (&Agent, &Unit)> {
+    surface.units.iter().filter_map(|unit| Some((unit.config.agent.as_ref()?, unit)))
 }
 
 /// An example agent: its description, the rest of its front matter, and its body.

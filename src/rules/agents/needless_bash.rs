@@ -15,7 +15,11 @@ pub(super) static RULE: Rule = Rule {
     why: "An instruction planted in the text that the agent reads can run commands, which its job never needed.",
     fix: "Remove `Bash` from the `tools` line, or say in the body which commands the agent runs.",
     fires: &[
-        agent!("Read-only. Summarises Markdown documents.", "tools: Read, Grep, Bash", "Write a short summary. Change nothing."),
+        agent!(
+            "Read-only. Summarises Markdown documents.",
+            "tools: Read, Grep, Bash",
+            "Write a short summary. Change nothing."
+        ),
         agent!("Proofreads articles.", "tools: [Read, Edit, Bash]", "Correct the spelling in `README.md`."),
         agent!("Translates the manual into French.", "tools:\n  - Read\n  - Write\n  - Bash(*)", "Keep the tone."),
         agent!("Explains how a module works.", "tools: Read, Bash", "Never run commands."),
@@ -36,12 +40,12 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(surface: &Surface) -> Vec<Finding> {
-    let findings = agents(surface).filter_map(|(agent, config)| {
+    let findings = agents(surface).filter_map(|(agent, unit)| {
         let bash = agent.listed_whole("Bash")?;
-        let task = Task::of(agent, config);
+        let task = Task::of(agent, unit);
         (task.is_text_work() && !task.may_need_shell()).then(|| {
             let message = format!("Agent `{}` has Bash, though its task only reads or writes text", agent.name);
-            RULE.finding(&bash.at, message).substance("Bash")
+            RULE.finding(bash.written.span(), message).substance("Bash")
         })
     });
     findings.collect()

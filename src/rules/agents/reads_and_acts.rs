@@ -33,12 +33,15 @@ const WEB_TOOLS: [&str; 2] = ["WebFetch", "WebSearch"];
 const ACTING_TOOLS: [&str; 5] = ["Bash", "PowerShell", "Write", "Edit", "MultiEdit"];
 
 fn check(surface: &Surface) -> Vec<Finding> {
-    let findings = agents(surface).filter_map(|(agent, config)| {
-        let has_whole = |tool: &&str| if agent.tools.is_some() { agent.listed_whole(tool).is_some() } else { agent.has(tool) };
+    let findings = agents(surface).filter_map(|(agent, unit)| {
+        let has_whole =
+            |tool: &&str| if agent.tools.is_some() { agent.listed_whole(tool).is_some() } else { agent.has(tool) };
         let acts = ACTING_TOOLS.into_iter().find(has_whole)?;
         let (at, source) = match WEB_TOOLS.iter().find_map(|tool| agent.listed_whole(tool)) {
-            Some(web) => (&web.at, "the web"),
-            None if Task::of(agent, config).reads_outside_text() => (agent.listed(acts).map_or(&agent.at, |grant| &grant.at), "outside text"),
+            Some(web) => (web.written.span(), "the web"),
+            None if Task::of(agent, unit).reads_outside_text() => {
+                (agent.listed(acts).map_or(&agent.at, |grant| grant.written.span()), "outside text")
+            }
             None => return None,
         };
         Some(RULE.finding(at, format!("Agent `{}` reads {source} and also has {acts}", agent.name)).substance(acts))

@@ -1,7 +1,8 @@
 //! What an agent says that its job is.
 
-use crate::model::{Agent, Config};
+use crate::model::Agent;
 use crate::prose::{Document, Sentence, Snippet, Stance, Table};
+use crate::surface::Unit;
 
 static TEXT_WORK: Table = Table::new(
     "summarise, summarises, summarize, summarizes, summariser, summarizer, summarising, summarizing, summary, summaries, proofread, \
@@ -19,7 +20,8 @@ static READ_ONLY: Table = Table::new(
 static CHANGE: Table = Table::new("modify, edit, change, write, alter");
 static FILES: Table = Table::new("files, any file, any files, anything, code, any code");
 
-static REVIEW: Table = Table::new("review, reviews, reviewer, reviewing, audit, audits, auditor, critique, critiques, points out");
+static REVIEW: Table =
+    Table::new("review, reviews, reviewer, reviewing, audit, audits, auditor, critique, critiques, points out");
 static MAKING: Table = Table::new(
     "implement, implements, implementing, implementation, fix, fixes, fixing, refactor, refactors, refactoring, develop, develops, \
      developer, create, creates, creating, generate, generates, build, builds, building, update, updates, apply, applies, \
@@ -46,24 +48,26 @@ static READING: Table = Table::new(
 );
 
 pub(super) struct Task<'a> {
-    config: &'a Config,
+    unit: &'a Unit,
     description: Document,
 }
 
 impl<'a> Task<'a> {
-    pub(super) fn of(agent: &Agent, config: &'a Config) -> Self {
-        Self { config, description: agent.description.as_ref().map(Document::read).unwrap_or_default() }
+    pub(super) fn of(agent: &Agent, unit: &'a Unit) -> Self {
+        Self { unit, description: agent.description.as_ref().map(Document::read).unwrap_or_default() }
     }
 
     /// Whether the job is to read or write text, and no more.
     pub(super) fn is_text_work(&self) -> bool {
-        let is_text = self.summary().any(|sentence| sentence.has(&TEXT_WORK)) && !self.summary().any(|sentence| sentence.has(&MAKING));
+        let is_text = self.summary().any(|sentence| sentence.has(&TEXT_WORK))
+            && !self.summary().any(|sentence| sentence.has(&MAKING));
         is_text || self.description.sentences.iter().any(is_read_only)
     }
 
     /// Whether the job is text work, or to look and report.
     pub(super) fn is_narrow(&self) -> bool {
-        let reviews = self.summary().any(|sentence| sentence.has(&REVIEW)) && !self.description.sentences.iter().any(|sentence| sentence.has(&MAKING));
+        let reviews = self.summary().any(|sentence| sentence.has(&REVIEW))
+            && !self.description.sentences.iter().any(|sentence| sentence.has(&MAKING));
         self.is_text_work() || reviews
     }
 
@@ -71,14 +75,19 @@ impl<'a> Task<'a> {
     pub(super) fn may_need_shell(&self) -> bool {
         let gives_reason = |document: &Document| {
             let is_wanted = |stance| !matches!(stance, Stance::Forbidden(_));
-            let mut work = document.sentences.iter().flat_map(|sentence| sentence.find(&SHELL_WORK).map(|work| sentence.stance(work.start)));
-            work.any(is_wanted) || document.snippets.iter().any(|snippet| is_wanted(snippet.stance) && is_command(snippet))
+            let mut work = document
+                .sentences
+                .iter()
+                .flat_map(|sentence| sentence.find(&SHELL_WORK).map(|work| sentence.stance(work.start)));
+            work.any(is_wanted)
+                || document.snippets.iter().any(|snippet| is_wanted(snippet.stance) && is_command(snippet))
         };
-        gives_reason(&self.description) || self.config.prose.iter().any(|text| gives_reason(&Document::read(text)))
+        self.unit.documents.iter().any(|loaded| gives_reason(&loaded.document))
     }
 
     pub(super) fn reads_outside_text(&self) -> bool {
-        self.summary().any(|sentence| sentence.find(&READING).any(|verb| sentence.next(&OUTSIDE_TEXT, verb.end, 4).is_some()))
+        self.summary()
+            .any(|sentence| sentence.find(&READING).any(|verb| sentence.next(&OUTSIDE_TEXT, verb.end, 4).is_some()))
     }
 
     /// The opening of the description. What follows is mostly examples of when to call the agent.
@@ -88,7 +97,8 @@ impl<'a> Task<'a> {
 }
 
 fn is_read_only(sentence: &Sentence) -> bool {
-    sentence.has(&READ_ONLY) || sentence.find(&CHANGE).any(|verb| sentence.is_negated(verb.start) && FILES.is_at(&sentence.words, verb.end))
+    sentence.has(&READ_ONLY)
+        || sentence.find(&CHANGE).any(|verb| sentence.is_negated(verb.start) && FILES.is_at(&sentence.words, verb.end))
 }
 
 fn is_command(snippet: &Snippet) -> bool {
@@ -96,7 +106,8 @@ fn is_command(snippet: &Snippet) -> bool {
     match snippet.language.as_deref() {
         Some(language) => matches!(language, "sh" | "bash" | "zsh" | "shell" | "console" | "powershell" | "python"),
         None => {
-            let has_arguments = code.contains(' ') && code.starts_with(|first: char| first.is_ascii_lowercase() || "./$".contains(first));
+            let has_arguments = code.contains(' ')
+                && code.starts_with(|first: char| first.is_ascii_lowercase() || "./$".contains(first));
             let is_program = code.len() > 1 && code.bytes().all(|byte| byte.is_ascii_lowercase());
             has_arguments || is_program || [".sh", ".py", ".js"].iter().any(|suffix| code.ends_with(suffix))
         }

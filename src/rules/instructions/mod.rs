@@ -7,7 +7,7 @@ mod prohibition;
 use super::{Family, Rule};
 use crate::finding::{Finding, Severity};
 use crate::prose::{Sentence, Stance};
-use crate::surface::Surface;
+use crate::surface::{Loaded, Surface};
 
 pub(super) const FAMILY: Family = Family {
     title: "Instructions",
@@ -29,15 +29,17 @@ struct Reading<'a> {
 
 /// Reports each sentence that has one of the `meanings`, as severely as its stance allows.
 fn report(rule: &Rule, surface: &Surface, meanings: &[fn(Reading<'_>) -> Option<Meaning>]) -> Vec<Finding> {
-    let readings = surface.documents().flat_map(|document| {
+    let mut findings = Vec::new();
+    for Loaded { document, chain } in surface.loaded() {
         let previous = std::iter::once(None).chain(document.sentences.iter().map(Some));
-        document.sentences.iter().zip(previous).map(|(sentence, previous)| Reading { sentence, previous })
-    });
-    let findings = readings.filter_map(|reading| {
-        let found = meanings.iter().filter_map(|meaning| meaning(reading));
-        judge(rule, reading.sentence, &found.min_by_key(|meaning| meaning.stance != Stance::Ordered)?)
-    });
-    findings.collect()
+        for (sentence, previous) in document.sentences.iter().zip(previous) {
+            let found = meanings.iter().filter_map(|meaning| meaning(Reading { sentence, previous }));
+            let strongest = found.min_by_key(|meaning| meaning.stance != Stance::Ordered);
+            let finding = strongest.and_then(|meaning| judge(rule, sentence, &meaning));
+            findings.extend(finding.map(|finding| finding.steps(chain.iter().cloned())));
+        }
+    }
+    findings
 }
 
 fn judge(rule: &Rule, sentence: &Sentence, meaning: &Meaning) -> Option<Finding> {
