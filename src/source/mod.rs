@@ -6,7 +6,7 @@ pub(crate) mod paths;
 mod snapshot;
 
 pub(crate) use disk::{Tree, working_tree};
-pub(crate) use git::{Repository, commit, range, staged};
+pub(crate) use git::{Fetch, Repository, commit, range, staged};
 pub(crate) use snapshot::{Entry, EntryKind, Snapshot, Store, Unreadable};
 
 /// The two sides of a change.

@@ -9,8 +9,8 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::index;
-use super::listing::{Blob, Listing};
-use super::object::{Id, kind_of, take_until};
+use super::listing::Listing;
+use super::object::{Blob, Id, take_until};
 use crate::source::paths;
 
 /// The variables by which git tells a hook which repository it serves.
@@ -29,9 +29,9 @@ const NO_PROGRAMS: [&str; 6] = [
 const NO_GIT: &str = "this repository can only be read with the git command, which did not start: install git";
 
 pub(super) struct Git {
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
     /// Whether [`REPOSITORY_VARIABLES`] speak of this repository.
-    from_environment: bool,
+    pub(super) from_environment: bool,
     /// Another user owns the repository, so its remotes, which can name programs, are not trusted.
     foreign: bool,
     batch: Mutex<Option<Batch>>,
@@ -93,6 +93,15 @@ impl Git {
         Ok(content)
     }
 
+    pub(super) fn fetch(&self, revisions: &[&str], depth: Option<&str>) -> Result<()> {
+        ensure!(!self.foreign, "another user owns the repository: run as that user, or add it to git's safe.directory");
+        // In a refspec these would name what to overwrite, or select many refs.
+        let plain = |revision: &&str| !revision.is_empty() && !revision.contains([':', '*']);
+        ensure!(revisions.iter().all(plain), "it is not the name of a branch, a tag or a commit");
+        let fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
+        self.run(&[&fetch, depth.as_slice(), &["--end-of-options", "origin"], revisions].concat()).map(drop)
+    }
+
     fn command(&self) -> Command {
         let mut command = Command::new("git");
         command.current_dir(&self.folder).stdin(Stdio::null());
@@ -131,7 +140,7 @@ fn forbid_fetching(command: &mut Command) {
 }
 
 fn succeeded(output: Output) -> Result<Vec<u8>> {
-    ensure!(output.status.success(), "git cannot read the repository: {}", line(&output.stderr));
+    ensure!(output.status.success(), "git says: {}", line(&output.stderr));
     Ok(output.stdout)
 }
 
@@ -157,9 +166,8 @@ fn parse_index(mut output: &[u8], leave_out: &HashSet<&[u8]>) -> Result<Listing>
 /// Splits `MODE ID STAGE\tPATH`.
 fn index_record(mut record: &[u8]) -> Option<(Blob, u16, &[u8])> {
     let mut fields = str::from_utf8(take_until(&mut record, b'\t')?).ok()?.split(' ');
-    let kind = kind_of(u32::from_str_radix(fields.next()?, 8).ok()?)?;
-    let id = Id::from_hex(fields.next()?)?;
-    Some((Blob { kind, id }, fields.next()?.parse().ok()?, record))
+    let blob = Blob::new(u32::from_str_radix(fields.next()?, 8).ok()?, Id::from_hex(fields.next()?)?)?;
+    Some((blob, fields.next()?.parse().ok()?, record))
 }
 
 /// A running `git cat-file --batch`.

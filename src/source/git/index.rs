@@ -5,13 +5,14 @@
 
 use std::collections::HashMap;
 
-use super::listing::{Blob, Listing};
-use super::object::{Id, kind_of, take_until};
+use super::listing::Listing;
+use super::object::{Blob, Id, take_until};
 use crate::source::paths;
 
 const ID_BYTES: usize = 20;
-/// An entry up to its flags: ten 32-bit fields from `stat`, then the object's name.
-const FIXED_BYTES: usize = 40 + ID_BYTES;
+const STAT_BYTES: usize = 40;
+/// An entry up to its flags.
+const FIXED_BYTES: usize = STAT_BYTES + ID_BYTES;
 const MODE_AT: usize = 24;
 const EXTENDED: u16 = 0x4000;
 const INTENT_TO_ADD: u16 = 0x2000;
@@ -41,10 +42,9 @@ pub(super) fn parse(file: &[u8]) -> Option<Listing> {
             let length = before - data.len();
             data.split_off(..length.next_multiple_of(8) - length)?;
         }
-        let kind = kind_of(take_u32(&mut &fixed[MODE_AT..])?)?;
+        let blob = Blob::new(take_u32(&mut &fixed[MODE_AT..])?, Id::from_bytes(&fixed[STAT_BYTES..])?)?;
         if is_listed(flags >> 12 & 3) && more_flags & INTENT_TO_ADD == 0 {
-            let id = Id::from_bytes(&fixed[FIXED_BYTES - ID_BYTES..])?;
-            files.push(paths::from_bytes(&name), Blob { kind, id });
+            files.push(paths::from_bytes(&name), blob);
         }
     }
     Some(files.finish(extensions(data)?))

@@ -7,18 +7,11 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use super::Repository;
-use super::object::{Id, children};
+use super::object::{self, Blob, Id, children};
 use crate::source::{Entry, EntryKind, Snapshot, Store, Unreadable, paths};
 
 /// No system opens a longer path. The limit also ends a damaged tree that holds itself.
 const MAX_PATH_BYTES: usize = 32 << 10;
-
-/// What stands at a path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Blob {
-    pub(super) kind: EntryKind,
-    pub(super) id: Id,
-}
 
 /// What another commit has at each path where it differs from a listing: `None` if nothing.
 pub(super) type Differences = BTreeMap<String, Option<Blob>>;
@@ -27,37 +20,37 @@ pub(super) type Differences = BTreeMap<String, Option<Blob>>;
 pub(super) struct Listing {
     /// Sorted by path.
     entries: Arc<Vec<Entry>>,
-    /// The content of each of `entries`.
-    ids: Vec<Id>,
+    /// What stands at each of `entries`.
+    blobs: Vec<Blob>,
     /// The folders whose tree is known, which lets a comparison pass over them unread.
     trees: HashMap<String, Id>,
 }
 
 pub(super) struct Builder {
     entries: Vec<Entry>,
-    ids: Vec<Id>,
+    blobs: Vec<Blob>,
 }
 
 impl Builder {
     pub(super) fn push(&mut self, path: String, blob: Blob) {
         self.entries.push(Entry { path, kind: blob.kind, tracked: true });
-        self.ids.push(blob.id);
+        self.blobs.push(blob);
     }
 
     pub(super) fn finish(self, trees: HashMap<String, Id>) -> Listing {
-        let Self { mut entries, mut ids } = self;
+        let Self { mut entries, mut blobs } = self;
         if !entries.is_sorted_by(|a, b| a.path <= b.path) {
-            let mut files: Vec<_> = entries.into_iter().zip(ids).collect();
+            let mut files: Vec<_> = entries.into_iter().zip(blobs).collect();
             files.sort_by(|(a, _), (b, _)| a.path.cmp(&b.path));
-            (entries, ids) = files.into_iter().unzip();
+            (entries, blobs) = files.into_iter().unzip();
         }
-        Listing { entries: Arc::new(entries), ids, trees }
+        Listing { entries: Arc::new(entries), blobs, trees }
     }
 }
 
 impl Listing {
     pub(super) fn builder(capacity: usize) -> Builder {
-        Builder { entries: Vec::with_capacity(capacity), ids: Vec::with_capacity(capacity) }
+        Builder { entries: Vec::with_capacity(capacity), blobs: Vec::with_capacity(capacity) }
     }
 
     pub(super) fn of_commit(repository: &Repository, commit: Id) -> Result<Self> {
@@ -88,7 +81,7 @@ impl Listing {
             };
             walk(repository, commit, enter, |path, blob| {
                 let at = self.position(&path).inspect(|&at| in_commit[at] = true);
-                if at.map(|at| self.blob(at)) != Some(blob) {
+                if at.map(|at| self.blobs[at]) != Some(blob) {
                     differences.insert(path, Some(blob));
                 }
             })?;
@@ -128,10 +121,6 @@ impl Listing {
     fn span(&self, folder: &str) -> Range<usize> {
         Entry::span(&self.entries, folder)
     }
-
-    fn blob(&self, at: usize) -> Blob {
-        Blob { kind: self.entries[at].kind, id: self.ids[at] }
-    }
 }
 
 /// Visits the files of `commit` in the folders that `enter` accepts.
@@ -142,15 +131,15 @@ fn walk(
     mut visit: impl FnMut(String, Blob),
 ) -> Result<()> {
     // Children are stacked last first, so that paths come out sorted.
-    let mut pending = vec![(String::new(), None, repository.tree_of(commit)?)];
-    while let Some((path, kind, id)) = pending.pop() {
-        if let Some(kind) = kind {
-            visit(path, Blob { kind, id });
+    let mut pending = vec![(String::new(), object::TREE, repository.tree_of(commit)?)];
+    while let Some((path, mode, id)) = pending.pop() {
+        if let Some(blob) = Blob::new(mode, id) {
+            visit(path, blob);
         } else if enter(&path, id) {
             ensure!(path.len() <= MAX_PATH_BYTES, "the folders of commit {commit} are nested too deeply to list");
             let tree = repository.object(id)?;
             let inside = children(id, &tree)?.into_iter().rev();
-            pending.extend(inside.map(|it| (paths::child(&path, &paths::from_bytes(it.name)), it.kind, it.id)));
+            pending.extend(inside.map(|it| (paths::child(&path, &paths::from_bytes(it.name)), it.mode, it.id)));
         }
     }
     Ok(())
@@ -164,7 +153,7 @@ struct Objects {
 
 impl Store for Objects {
     fn read(&self, entry: &Entry) -> Result<Vec<u8>, Unreadable> {
-        let listed = || self.listing.position(&entry.path).map(|at| self.listing.blob(at));
+        let listed = || self.listing.position(&entry.path).map(|at| self.listing.blobs[at]);
         match self.differences.get(&entry.path).copied().unwrap_or_else(listed) {
             None => Err(Unreadable::Missing),
             Some(Blob { kind: EntryKind::Submodule, .. }) => Err(Unreadable::Failed("it is a submodule".into())),

@@ -16,7 +16,7 @@ use anyhow::{Context, Result, ensure};
 
 use self::listing::{Differences, Listing};
 use self::object::Id;
-pub(crate) use self::repository::Repository;
+pub(crate) use self::repository::{Fetch, Repository};
 use super::{Diff, Snapshot};
 
 /// What the next commit changes, in the repository that holds `folder`.
@@ -59,6 +59,11 @@ impl Repository {
             }
         })?;
         self.between(Some(fork), head_id)
+    }
+
+    /// Whether this clone holds a merge base of the two.
+    pub(crate) fn are_related(&self, one: &str, other: &str) -> Result<bool> {
+        Ok(self.merge_base(self.require(one)?, self.require(other)?)?.is_some())
     }
 
     /// A commit as a change from nothing, so that every file is new.

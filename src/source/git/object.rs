@@ -7,9 +7,10 @@ use anyhow::{Context, Result};
 use crate::source::EntryKind;
 
 const TYPE_BITS: u32 = 0o170_000;
-const TREE: u32 = 0o040_000;
+pub(super) const TREE: u32 = 0o040_000;
 const LINK: u32 = 0o120_000;
 const SUBMODULE: u32 = 0o160_000;
+const EXECUTABLE: u32 = 0o100;
 
 /// The name of an object: a SHA-1 or SHA-256 hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,21 +43,31 @@ impl fmt::Display for Id {
     }
 }
 
-/// What a mode stands for; `None` is a folder.
-pub(super) fn kind_of(mode: u32) -> Option<EntryKind> {
-    match mode & TYPE_BITS {
-        TREE => None,
-        LINK => Some(EntryKind::Link),
-        SUBMODULE => Some(EntryKind::Submodule),
-        _ => Some(EntryKind::File),
+/// What stands at a path, other than a folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Blob {
+    pub(super) kind: EntryKind,
+    pub(super) executable: bool,
+    pub(super) id: Id,
+}
+
+impl Blob {
+    /// `None` if `mode` is that of a folder.
+    pub(super) fn new(mode: u32, id: Id) -> Option<Self> {
+        let kind = match mode & TYPE_BITS {
+            TREE => return None,
+            LINK => EntryKind::Link,
+            SUBMODULE => EntryKind::Submodule,
+            _ => EntryKind::File,
+        };
+        Some(Self { kind, executable: mode & EXECUTABLE != 0, id })
     }
 }
 
 /// One name in a tree.
 pub(super) struct Child<'a> {
     pub(super) name: &'a [u8],
-    /// `None` for a folder.
-    pub(super) kind: Option<EntryKind>,
+    pub(super) mode: u32,
     pub(super) id: Id,
 }
 
@@ -72,12 +83,13 @@ pub(super) fn children(id: Id, mut data: &[u8]) -> Result<Vec<Child<'_>>> {
 fn child<'a>(data: &mut &'a [u8], id_length: usize) -> Option<Child<'a>> {
     let mode = u32::from_str_radix(str::from_utf8(take_until(data, b' ')?).ok()?, 8).ok()?;
     let name = take_until(data, 0)?;
-    Some(Child { name, kind: kind_of(mode), id: Id::from_bytes(data.split_off(..id_length)?)? })
+    Some(Child { name, mode, id: Id::from_bytes(data.split_off(..id_length)?)? })
 }
 
-/// The tree that the content of a commit names.
-pub(super) fn tree_of(commit: &[u8]) -> Option<Id> {
-    Id::from_hex(str::from_utf8(take_until(&mut commit.strip_prefix(b"tree ")?, b'\n')?).ok()?)
+/// The objects that the header of a commit names as its `tree` or as a `parent`.
+pub(super) fn named_by<'a>(commit: &'a [u8], field: &'a str) -> impl Iterator<Item = Id> + 'a {
+    let header = commit.split(|&byte| byte == b'\n').take_while(|line| !line.is_empty());
+    header.filter_map(move |line| Id::from_hex(str::from_utf8(line).ok()?.strip_prefix(field)?.strip_prefix(' ')?))
 }
 
 /// Consumes `data` through the next `end`, and returns what stood before it.

@@ -14,6 +14,15 @@ use super::object::{self, Id};
 use crate::source::snapshot::MAX_FILE_BYTES;
 use crate::source::{Entry, Unreadable, paths};
 
+/// How much history to fetch into a shallow clone. A complete clone always stays complete.
+#[derive(Clone, Copy)]
+pub(crate) enum Fetch {
+    Tips,
+    /// This many more generations.
+    Deeper(u32),
+    Everything,
+}
+
 #[derive(Clone)]
 pub(crate) struct Repository {
     git_folder: PathBuf,
@@ -62,7 +71,9 @@ impl Repository {
         let (git_folder, work_tree) = match &opened {
             Ok(library) => (library.path().to_owned(), library.workdir().map(Path::to_owned)),
             Err(error) if error.code() == ErrorCode::NotFound => return Ok(None),
-            Err(_) => command.locate()?,
+            Err(_) => {
+                command.locate().with_context(|| format!("cannot read the repository at {}", folder.display()))?
+            }
         };
         let work_tree = work_tree.map(|root| root.canonicalize().unwrap_or(root));
         // `commit -a` and `commit PATH` stage into a temporary index, named from the top of the work tree.
@@ -96,7 +107,30 @@ impl Repository {
         Ok(commit.ok().and_then(|commit| Id::from_bytes(commit.id().as_bytes())))
     }
 
-    pub(crate) fn merge_base(&self, one: Id, other: Id) -> Result<Option<Id>> {
+    /// The hashes of a commit's parents, also where a shallow clone lacks them.
+    pub(crate) fn parents(&self, revision: &str) -> Result<Vec<String>> {
+        let commit = self.find_commit(revision)?.map(|id| self.object(id)).transpose()?.unwrap_or_default();
+        Ok(object::named_by(&commit, "parent").map(|id| id.to_string()).collect())
+    }
+
+    /// Fetches `revisions` from `origin`, or what it is set up to fetch if there are none.
+    pub(crate) fn fetch(&mut self, revisions: &[&str], history: Fetch) -> Result<()> {
+        let depth = self.is_shallow().then(|| match history {
+            Fetch::Tips => "--depth=1".to_owned(),
+            Fetch::Deeper(generations) => format!("--deepen={generations}"),
+            Fetch::Everything => "--unshallow".to_owned(),
+        });
+        self.command.fetch(revisions, depth.as_deref())?;
+        // libgit2 remembers where the history ended.
+        *self = Self::load(&self.command.folder, self.command.from_environment)?.context("the repository is gone")?;
+        Ok(())
+    }
+
+    pub(crate) fn is_merging(&self) -> bool {
+        !self.merge_heads().is_empty()
+    }
+
+    pub(super) fn merge_base(&self, one: Id, other: Id) -> Result<Option<Id>> {
         let Some(library) = self.library() else { return self.command.merge_base(one, other) };
         match library.merge_base(Oid::from_bytes(one.bytes())?, Oid::from_bytes(other.bytes())?) {
             Ok(base) => Ok(Id::from_bytes(base.as_bytes())),
@@ -135,7 +169,7 @@ impl Repository {
     }
 
     pub(super) fn tree_of(&self, commit: Id) -> Result<Id> {
-        object::tree_of(&self.object(commit)?).with_context(|| format!("commit {commit} is damaged"))
+        object::named_by(&self.object(commit)?, "tree").next().with_context(|| format!("commit {commit} is damaged"))
     }
 
     pub(super) fn object(&self, id: Id) -> Result<Vec<u8>> {
