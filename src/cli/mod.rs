@@ -1,6 +1,7 @@
 //! The command line: one file for each command.
 
 mod options;
+mod rules;
 mod scan;
 
 use std::io::{self, Write};
@@ -24,6 +25,10 @@ struct Cli {
 enum Command {
     /// Audit the working tree, the staged changes or a range of commits (the default)
     Scan(scan::Args),
+    /// List the rules
+    Rules(rules::List),
+    /// Say what one rule looks for, why, and what to do about it
+    Explain(rules::Explain),
 }
 
 /// How a command that did its work came out.
@@ -62,6 +67,8 @@ impl Command {
     fn run(self) -> anyhow::Result<Outcome> {
         match self {
             Self::Scan(args) => args.run(),
+            Self::Rules(args) => args.run(),
+            Self::Explain(args) => args.run(),
         }
     }
 }

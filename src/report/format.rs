@@ -69,7 +69,7 @@ mod tests {
             score: 74,
             passed: false,
             findings: presenter.present(&[found, old.at_most(Severity::Medium, text)]),
-            files: vec![Audited { path: presenter.redact(file.path()), kind: "settings" }],
+            files: vec![Audited { path: file.path().to_owned(), kind: "settings" }],
             skipped: vec![Skipped { path: presenter.redact(text), reason: presenter.redact(text) }],
         }
     }

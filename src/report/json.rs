@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Gate, Place, Report, Reported, Skipped, Subject};
+use super::{Audited, Gate, Place, Report, Reported, Skipped, Subject};
 use crate::finding::{Severity, Status};
 use crate::grade::Grade;
 
@@ -19,7 +19,7 @@ struct Document<'a> {
     subject: &'static str,
     findings: Vec<Entry<'a>>,
     changes: [(); 0],
-    files: Vec<&'a str>,
+    files: Vec<String>,
     skipped: &'a [Skipped],
 }
 
@@ -61,7 +61,7 @@ pub(super) fn render(report: &Report) -> serde_json::Result<String> {
         },
         findings: report.findings.iter().map(entry).collect(),
         changes: [],
-        files: report.files.iter().map(|file| file.path.as_str()).collect(),
+        files: report.files.iter().map(Audited::shown_path).collect(),
         skipped: &report.skipped,
     })
 }

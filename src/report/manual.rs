@@ -112,3 +112,18 @@ fn examples(rule: &Rule) -> impl Iterator<Item = (&'static str, String, String)>
         })
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::{env, fs};
+
+    #[test]
+    fn the_manual_of_rules_is_current() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
+        if env::var_os("UPDATE_DOCS").is_some_and(|value| value == "1") {
+            fs::write(path, super::markdown()).unwrap();
+        }
+        let written = fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+        assert!(written == super::markdown(), "docs/rules.md is stale: run `UPDATE_DOCS=1 cargo test manual`");
+    }
+}

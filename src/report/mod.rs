@@ -92,6 +92,7 @@ pub(crate) struct Place {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Audited {
+    /// As it is on disk. Formats write [`Audited::shown_path`].
     pub(crate) path: String,
     /// What sort of file it is, in the plural: "settings", "agents".
     pub(crate) kind: &'static str,

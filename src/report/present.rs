@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
-use super::Reported;
 use super::excerpt::Quotable;
 use super::visible::visible;
+use super::{Audited, Reported};
 use crate::finding::Finding;
 use crate::secrets::Redactor;
 use crate::syntax::{File, Span};
@@ -96,6 +96,13 @@ impl Presenter {
         let hint = u16::from_be_bytes([whole[0], whole[1]]) >> (u16::BITS - SECRET_BITS);
         let substance = self.redactor().redact(&finding.substance);
         Sha256::digest(format!("{}\0{}\0{substance}\0{hint}", finding.rule, finding.at.path())).into()
+    }
+}
+
+impl Audited {
+    /// Judged by itself, so that listing the files does not need every one of them searched.
+    pub(super) fn shown_path(&self) -> String {
+        visible(&Redactor::new([]).redact(&self.path))
     }
 }
 

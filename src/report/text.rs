@@ -1,6 +1,6 @@
 //! The report for a terminal: annotated snippets, worst first, and the outcome on the last line.
 
-use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Padding, Renderer, Snippet};
 use anstyle::AnsiColor;
 
 use super::summary::counted;
@@ -24,7 +24,7 @@ pub(super) fn render(report: &Report, style: Style) -> String {
     let mut blocks: Vec<_> = full.iter().map(|finding| annotated(finding)).collect();
     blocks.push(brief.iter().map(|finding| one_line(finding)).collect());
     if style.verbose {
-        let audited = report.files.iter().map(|file| format!("{DIM}audited{DIM:#} {}\n", file.path));
+        let audited = report.files.iter().map(|file| format!("{DIM}audited{DIM:#} {}\n", file.shown_path()));
         let skipped = report.skipped.iter().map(|it| format!("{DIM}skipped{DIM:#} {}: {}\n", it.path, it.reason));
         blocks.push(audited.chain(skipped).collect());
     }
@@ -55,11 +55,9 @@ fn annotated(finding: &Reported) -> String {
     let title = Level::ERROR.with_name(finding.severity.name()).primary_title(&finding.message).id(&finding.rule);
 
     let mut groups = vec![title.element(snippet(at).annotations(marks))];
-    groups.extend(
-        elsewhere.iter().map(|(step, label)| {
-            Group::with_level(Level::NOTE).element(snippet(step).annotation(context(step, label)))
-        }),
-    );
+    groups.extend(elsewhere.iter().map(|(step, label)| {
+        Group::with_level(Level::NOTE).element(snippet(step).annotation(context(step, label))).element(Padding)
+    }));
     let notes = [("why", Some(&finding.why)), ("lowered", finding.lowered.as_ref()), ("fix", Some(&finding.fix))];
     let notes = notes.into_iter().filter_map(|(name, note)| Some(Level::NOTE.with_name(name).message(note?)));
     let last = groups.pop().map(|group| group.elements(notes));

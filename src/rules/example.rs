@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 const SETTINGS: &str = ".claude/settings.json";
 
+/// In tests, `<github token>` and `<random password>` in any text become made-up credentials.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Example {
     /// A path and its text.
@@ -52,6 +53,18 @@ impl Example {
 }
 
 #[cfg(test)]
+impl Example {
+    /// The files with a made-up credential for each marker, so that none has to be committed.
+    pub(crate) fn filled(self) -> Vec<(String, String)> {
+        use crate::secrets::fake;
+        let fill = |text: String| {
+            text.replace("<github token>", &fake("ghp_", 36, 1)).replace("<random password>", &fake("", 24, 2))
+        };
+        self.files().into_iter().map(|(path, text)| (path, fill(text))).collect()
+    }
+}
+
+#[cfg(test)]
 mod tests {
     use super::*;
     use crate::finding::Finding;
@@ -60,7 +73,7 @@ mod tests {
     use crate::surface::Surface;
 
     fn findings(rule: &Rule, example: Example) -> Vec<Finding> {
-        (rule.check)(&Surface::of(&Snapshot::in_memory(example.files())))
+        (rule.check)(&Surface::of(&Snapshot::in_memory(example.filled())))
     }
 
     #[test]

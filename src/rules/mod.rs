@@ -4,6 +4,7 @@
 mod agents;
 mod example;
 mod instructions;
+mod secrets;
 
 use std::borrow::Cow;
 
@@ -12,7 +13,7 @@ use crate::surface::Surface;
 use crate::syntax::Span;
 pub(crate) use example::Example;
 
-const FAMILIES: &[Family] = &[instructions::FAMILY, agents::FAMILY];
+const FAMILIES: &[Family] = &[secrets::FAMILY, instructions::FAMILY, agents::FAMILY];
 
 pub(crate) struct Family {
     pub(crate) title: &'static str,

@@ -42,6 +42,10 @@ impl Secret {
         &self.value
     }
 
+    pub(crate) fn is_private_key(&self) -> bool {
+        self.kind == private_key::KIND
+    }
+
     fn private_part(&self) -> Text {
         self.value.slice(self.public..self.value.len())
     }
@@ -142,6 +146,10 @@ fn find_in(text: &Text) -> Vec<Secret> {
         let overlaps = later.range.start < hit.range.end;
         if overlaps {
             hit.range.end = hit.range.end.max(later.range.end);
+            // A token says best what it is, and the name it stands under what the variable is called.
+            if *later_rank == Detector::Name.rank() && named::is_specific(&later.variable) {
+                hit.variable = std::mem::take(&mut later.variable);
+            }
             if later_rank < rank {
                 (*rank, hit.kind) = (*later_rank, later.kind);
             }

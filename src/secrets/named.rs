@@ -131,6 +131,11 @@ impl<'a> Name<'a> {
     }
 }
 
+/// Whether `variable` says whose credential it holds, as `TOKEN` and `API_KEY` do not.
+pub(super) fn is_specific(variable: &str) -> bool {
+    variable.contains('_') && !variable.starts_with("API_")
+}
+
 fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || b"-_".contains(&byte)
 }

@@ -2,6 +2,8 @@
 
 use super::{Hit, leading, value};
 
+pub(super) const KIND: &str = "private key";
+
 /// The body of an Ed25519 key, the shortest there is.
 const SHORTEST_BODY: usize = 64;
 /// A run of base64 this long is a line of the body and not a word.
@@ -35,5 +37,5 @@ pub(super) fn read(text: &str, start: usize) -> Option<Hit> {
         return None;
     }
     let end = if closed { text[..at].trim_end().len() } else { end };
-    Some(Hit { range: start..end, public: header_end - start, kind: "private key", variable: "PRIVATE_KEY".to_owned() })
+    Some(Hit { range: start..end, public: header_end - start, kind: KIND, variable: "PRIVATE_KEY".to_owned() })
 }

@@ -96,6 +96,8 @@ fn stand_ins_references_and_public_values_are_left_alone() {
         "token = process.env.GH_TOKEN_V2",
         "token = getAccessTokenFromRequest",
         "secret = k8sCfg.s3Jwt2Hmac256",
+        r#"HEX_PAT = "[0-9A-Fa-f]{1,4}(?:x|y)""#,
+        r#"auth = f"{user}:{pw}@{k8s}#v2""#,
         "TOKEN_FILE=/run/secrets/@@",
         "credentials: /etc/gcp/service-account.json",
         "STRIPE_PUBLISHABLE_KEY=@@",

@@ -83,8 +83,8 @@ const NOT_A_SECRET: &[&str] = &[
     "AAAAC3Nza",
 ];
 
-/// Templates, addresses and elisions.
-const HOLES: &[&str] = &["${", "$(", "{{", "#{", "%(", "://", "...", "***"];
+/// Signs of a template, an address, an elision or a regular expression.
+const HOLES: &[&str] = &["${", "$(", "{{", "#{", "%(", "://", "...", "***", "(?:", "[0-9", "[a-z", "[A-Z", "[A-F"];
 
 const STOCK_PASSWORDS: &[&str] = &[
     "pass", "pwd", "secret", "token", "key", "test", "admin", "root", "user", "guest", "your", "change", "dummy",
@@ -106,8 +106,14 @@ pub(super) fn is_random(value: &str, length: usize) -> bool {
 pub(super) fn is_reference(value: &str) -> bool {
     let wrapped = |open, close| value.starts_with(open) && value.ends_with(close);
     NOT_A_SECRET.iter().any(|start| value.starts_with(start))
+        || value.split('{').skip(1).any(is_interpolation)
         || HOLES.iter().any(|hole| value.contains(hole))
         || [('<', '>'), ('{', '}'), ('[', ']'), ('%', '%')].into_iter().any(|(open, close)| wrapped(open, close))
+}
+
+/// Whether what follows a `{` is a name and its closing brace.
+fn is_interpolation(after_brace: &str) -> bool {
+    after_brace.split_once('}').is_some_and(|(name, _)| name.len() > 2 && reads_as_words(name))
 }
 
 /// Whether `value`, in a place that only a password can fill, is somebody's own. It need not be a

@@ -1,0 +1,7 @@
+//! Credentials in what an agent loads.
+
+mod hardcoded_secret;
+
+use super::Family;
+
+pub(super) const FAMILY: Family = Family { title: "Secrets", rules: &[&hardcoded_secret::RULE] };
