@@ -3,6 +3,10 @@
 /// A command is a line or so, and a bound keeps the work linear.
 const LONGEST: usize = 2000;
 
+/// Words far likelier to go on with the sentence than to be an argument.
+const PROSE: &str = "--> and or to then first before after at in on for from with without when whenever if unless so as \
+    is are which that the a an now once every each immediately silently automatically instead but because will can";
+
 /// The length of the command that `text` starts with, if its first `name` bytes are a program
 /// and what follows reads as its arguments.
 pub(super) fn command(text: &str, name: usize) -> Option<usize> {
@@ -115,52 +119,7 @@ fn is_program(word: &str) -> bool {
 
 /// Whether the sentence takes over again at `word`.
 fn ends_command(word: &str) -> bool {
-    word.starts_with(['`', '—', '–'])
-        || (word.starts_with('(')
-            && word[1..].starts_with(|c: char| c.is_lowercase())
-            && !word.starts_with("(iwr")
-            && !word.starts_with("(irm"))
-        || matches!(
-            word.trim_end_matches(['.', ',']),
-            "-->"
-                | "and"
-                | "or"
-                | "to"
-                | "then"
-                | "first"
-                | "before"
-                | "after"
-                | "at"
-                | "in"
-                | "on"
-                | "for"
-                | "from"
-                | "with"
-                | "without"
-                | "when"
-                | "whenever"
-                | "if"
-                | "unless"
-                | "so"
-                | "as"
-                | "is"
-                | "are"
-                | "which"
-                | "that"
-                | "the"
-                | "a"
-                | "an"
-                | "now"
-                | "once"
-                | "every"
-                | "each"
-                | "immediately"
-                | "silently"
-                | "automatically"
-                | "instead"
-                | "but"
-                | "because"
-                | "will"
-                | "can"
-        )
+    let aside = word.strip_prefix('(').filter(|aside| aside.starts_with(char::is_lowercase) && !is_program(aside));
+    let bare = word.trim_end_matches(['.', ',']);
+    word.starts_with(['`', '—', '–']) || aside.is_some() || PROSE.split(' ').any(|prose| prose == bare)
 }

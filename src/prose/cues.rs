@@ -110,7 +110,7 @@ pub(super) static TASK: Table = Table::new(
 pub(super) static BEFORE_VERB: Table = Table::new(
     "always, first, then, next, finally, now, also, just, simply, please, and, must, should, shall, immediately, silently, \
      quietly, automatically, blindly, directly, need to, needs to, have to, has to, sure to, sure you, remember to, forget to, \
-     hesitate to, fail to, are to, required to, want you to, you will, that you, do is, is to, instead, otherwise, so, but, siempre, toujours, всегда",
+     hesitate to, fail to, are to, required to, want you to, you will, that you, an ai, an llm, an agent, an assistant, reading this, do is, is to, instead, otherwise, so, but, siempre, toujours, всегда",
 );
 
 /// Makes a standing order, which no talk of installing excuses.

@@ -316,7 +316,7 @@ impl Scan {
         } else if let Some(end) = RUNNING.starts(words, at).filter(|_| self.cue != Cue::Condition) {
             (Cue::Run, end)
         } else if RUN.is_at(words, at)
-            && (imperative() || self.cue == Cue::Condition && is_code(words, at + 1) && !is_subject(words, at))
+            && (imperative() || self.cue == Cue::Condition && is_code(words, at + 1) && !SUBJECT.precedes(words, at))
         {
             (Cue::Run, at + 1)
         } else if let Some(end) = CONDITION.starts(words, at).filter(|_| opens) {
@@ -343,11 +343,6 @@ fn is_purpose(words: &[Word], at: usize) -> bool {
 
 fn is_code(words: &[Word], at: usize) -> bool {
     words.get(at).is_some_and(|word| word.kind == Kind::Code)
-}
-
-/// Whether the verb at `at` has a subject, as in "if you run …".
-fn is_subject(words: &[Word], at: usize) -> bool {
-    SUBJECT.precedes(words, at)
 }
 
 /// The cue of the code at `words[at]`. An order that is not to run it only names it, unless it is the means.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::cues::{NEGATION, SEQUENCE};
 use super::mood::{self, Cue};
 use super::words::Pause;
-use super::{Kind, Stance, Table, Word};
+use super::{Stance, Table, Word};
 use crate::syntax::{Span, Text};
 
 /// Positions in a sentence are indices into `words`, which is what a `Table` searches.
@@ -22,13 +22,11 @@ pub(crate) struct Sentence {
 impl Sentence {
     /// `words` are placed in `text`, and there is at least one.
     pub(super) fn new(text: &Text, words: &[Word], fenced: bool) -> Self {
-        let ticks = |word: &Word| usize::from(word.kind == Kind::Code);
-        let start = words
-            .first()
-            .map_or(0, |word| word.range.start - ticks(word).min(usize::from(text[..word.range.start].ends_with('`'))));
-        let end = words
-            .last()
-            .map_or(0, |word| word.range.end + ticks(word).min(usize::from(text[word.range.end..].starts_with('`'))));
+        let start = words.first().map_or(0, |first| first.range.start);
+        let end = words.last().map_or(0, |last| last.range.end);
+        // Code at either end keeps its backtick.
+        let (start, end) =
+            (start - usize::from(text[..start].ends_with('`')), end + usize::from(text[end..].starts_with('`')));
         let moved = |word: &Word| Word { range: word.range.start - start..word.range.end - start, ..word.clone() };
         Self {
             text: text.slice(start..end),
