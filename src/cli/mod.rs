@@ -1,5 +1,7 @@
 //! The command line: one file for each command.
 
+mod ci;
+mod hook;
 mod options;
 mod rules;
 mod scan;
@@ -25,6 +27,10 @@ struct Cli {
 enum Command {
     /// Audit the working tree, the staged changes or a range of commits (the default)
     Scan(scan::Args),
+    /// Audit what the pre-commit framework was asked to check
+    Hook(hook::Args),
+    /// Audit what a CI event is about, fetching the history that it takes
+    Ci(ci::Args),
     /// List the rules
     Rules(rules::List),
     /// Say what one rule looks for, why, and what to do about it
@@ -67,6 +73,8 @@ impl Command {
     fn run(self) -> anyhow::Result<Outcome> {
         match self {
             Self::Scan(args) => args.run(),
+            Self::Hook(args) => args.run(),
+            Self::Ci(args) => args.run(),
             Self::Rules(args) => args.run(),
             Self::Explain(args) => args.run(),
         }

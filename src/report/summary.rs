@@ -11,7 +11,7 @@ impl Report {
     }
 
     /// Whether `finding` counts towards the grade.
-    pub(super) fn judges(&self, finding: &Reported) -> bool {
+    pub(crate) fn judges(&self, finding: &Reported) -> bool {
         finding.status == Status::New || finding.status == Status::Existing && self.gate == Gate::All
     }
 

@@ -76,6 +76,7 @@ impl Store for HashMap<String, Vec<u8>> {
 }
 
 /// The files of a working tree, an index or a commit.
+#[derive(Clone)]
 pub(crate) struct Snapshot {
     /// Shared between the two sides of a change that adds and deletes nothing.
     entries: Arc<Vec<Entry>>,

@@ -1,0 +1,98 @@
+name: tackcheck
+description: Audit AI agent configuration, and fail the change that makes it worse
+branding:
+  icon: shield
+  color: green
+
+inputs:
+  path:
+    description: The folder or file to audit
+    default: .
+  min-grade:
+    description: The lowest grade that passes, from A to F. Unless set, B.
+  gate:
+    description: Grade the `new` findings of a change, or `all` in the files that it touches. Unless set, `new`.
+  base:
+    description: A branch, tag or commit to compare the checkout with, in place of the base that the event implies
+  sarif-file:
+    description: Where to write a SARIF report of the whole tree
+  upload-sarif:
+    description: Whether to upload that report to code scanning, which takes the permission `security-events`
+    default: "false"
+
+outputs:
+  grade:
+    description: The letter, from A to F
+    value: ${{ steps.audit.outputs.grade }}
+  score:
+    description: The score, from 0 to 100
+    value: ${{ steps.audit.outputs.score }}
+  findings:
+    description: How many findings were graded
+    value: ${{ steps.audit.outputs.findings }}
+  critical:
+    description: How many of them are critical
+    value: ${{ steps.audit.outputs.critical }}
+  sarif-file:
+    description: The SARIF report, if one was written
+    value: ${{ steps.audit.outputs.sarif-file }}
+
+runs:
+  using: composite
+  steps:
+    - name: Look for tackcheck
+      id: find
+      shell: bash
+      run: |
+        if ! command -v tackcheck >/dev/null; then
+          # hashFiles() sees only the workspace, which this action is not in.
+          cd "$GITHUB_ACTION_PATH"
+          sources=$(find Cargo.toml Cargo.lock src -type f | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
+          echo "build=tackcheck-$RUNNER_OS-${ImageOS:-}-$RUNNER_ARCH-$sources" >>"$GITHUB_OUTPUT"
+        fi
+
+    - name: Restore the build
+      id: cache
+      if: steps.find.outputs.build != ''
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/tackcheck/bin
+        key: ${{ steps.find.outputs.build }}
+
+    - name: Build tackcheck
+      if: steps.find.outputs.build != '' && steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      run: |
+        # Away from the workspace, whose cargo configuration belongs to the change under audit.
+        cd "$GITHUB_ACTION_PATH"
+        cargo install --locked --path . --root "$RUNNER_TEMP/tackcheck"
+
+    # Saved now, because a job that fails its gate saves nothing at its end.
+    - name: Save the build
+      if: steps.find.outputs.build != '' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/tackcheck/bin
+        key: ${{ steps.find.outputs.build }}
+
+    - name: Audit
+      id: audit
+      shell: bash
+      env:
+        TARGET: ${{ inputs.path }}
+        MIN_GRADE: ${{ inputs.min-grade }}
+        GATE: ${{ inputs.gate }}
+        BASE: ${{ inputs.base }}
+        SARIF_FILE: ${{ inputs.sarif-file }}
+        UPLOAD_SARIF: ${{ inputs.upload-sarif }}
+      run: |
+        if [ "$UPLOAD_SARIF" = true ]; then SARIF_FILE=${SARIF_FILE:-$RUNNER_TEMP/tackcheck.sarif}; fi
+        "$(command -v tackcheck || echo "$RUNNER_TEMP/tackcheck/bin/tackcheck")" ci \
+          ${MIN_GRADE:+"--min-grade=$MIN_GRADE"} ${GATE:+"--gate=$GATE"} ${BASE:+"--base=$BASE"} \
+          ${SARIF_FILE:+"--sarif-file=$SARIF_FILE"} -- "${TARGET:-.}"
+
+    - name: Upload to code scanning
+      if: ${{ !cancelled() && inputs.upload-sarif == 'true' && steps.audit.outputs.sarif-file != '' }}
+      uses: github/codeql-action/upload-sarif@95e58e9a2cdfd71adc6e0353d5c52f41a045d225 # v4.35.2
+      with:
+        sarif_file: ${{ steps.audit.outputs.sarif-file }}
