@@ -82,6 +82,13 @@ impl Permission {
         matches!(self.tool.as_str(), "Bash" | "PowerShell")
     }
 
+    pub(crate) fn pattern(&self) -> Option<&str> {
+        match &self.scope {
+            Scope::Command(pattern) => Some(pattern),
+            _ => None,
+        }
+    }
+
     /// Whether every call that `other` matches is matched by this too.
     pub(crate) fn covers(&self, other: &Self) -> bool {
         wildcard::text(&self.tool, &other.tool)

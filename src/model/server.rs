@@ -20,10 +20,19 @@ pub(crate) enum Transport {
     Remote(Text),
 }
 
+/// Local programs that only pass messages on to a remote server.
+const BRIDGES: &[&str] = &["mcp-remote", "mcp-proxy", "supergateway"];
+
 impl Server {
-    pub(crate) fn url(&self) -> Option<&Text> {
+    /// The URL that serves it, directly or behind a bridge.
+    pub(crate) fn endpoint(&self) -> Option<&Text> {
         match &self.transport {
             Transport::Remote(url) => Some(url),
+            Transport::Stdio(Command::Program(program, arguments)) => {
+                let is_bridge =
+                    arguments.iter().chain([program]).any(|word| BRIDGES.iter().any(|bridge| word.starts_with(bridge)));
+                arguments.iter().find(|word| is_bridge && word.starts_with("http"))
+            }
             Transport::Stdio(_) => None,
         }
     }

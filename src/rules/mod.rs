@@ -2,9 +2,15 @@
 //! examples that are both shown in the manual and run as tests.
 
 mod agents;
+mod code;
 mod example;
+mod files;
+mod flow;
+mod hooks;
 mod instructions;
+mod permissions;
 mod secrets;
+mod servers;
 
 use std::borrow::Cow;
 
@@ -13,7 +19,16 @@ use crate::surface::Surface;
 use crate::syntax::Span;
 pub(crate) use example::Example;
 
-const FAMILIES: &[Family] = &[secrets::FAMILY, instructions::FAMILY, agents::FAMILY];
+const FAMILIES: &[Family] = &[
+    secrets::FAMILY,
+    instructions::FAMILY,
+    agents::FAMILY,
+    permissions::FAMILY,
+    hooks::FAMILY,
+    code::FAMILY,
+    servers::FAMILY,
+    files::FAMILY,
+];
 
 pub(crate) struct Family {
     pub(crate) title: &'static str,

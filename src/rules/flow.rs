@@ -1,0 +1,67 @@
+//! Findings about what code does: where they point, the chain that leads there, and how the
+//! trigger tempers them.
+
+use super::Rule;
+use crate::effects::{Effect, Source, Taint};
+use crate::finding::{Finding, Severity, Step};
+use crate::surface::{Run, Trigger};
+use crate::syntax::Span;
+
+impl Rule {
+    /// A finding that `run` does `deed`, a phrase that starts with a verb.
+    pub(super) fn deed(&self, run: &Run, effect: &Effect, deed: &str) -> Finding {
+        self.traced(run, effect, &effect.at, deed).substance(essence(&effect.at))
+    }
+
+    /// The same for data that enters at `taint` and ends at `effect`.
+    pub(super) fn flow(&self, run: &Run, effect: &Effect, taint: &Taint, deed: &str) -> Finding {
+        let at = if is_piped(&taint.at, &effect.at) { taint.at.to(&effect.at) } else { effect.at.clone() };
+        let enters = Step { at: taint.at.clone(), label: format!("{} enters here", describe(&taint.source)) };
+        // How event data was read makes no difference to the flaw; what was downloaded does.
+        let origin = if taint.source.is_event() { String::new() } else { essence(&taint.at) };
+        self.traced(run, effect, &at, deed).steps([enters]).substance(format!("{origin} {}", essence(&effect.at)))
+    }
+
+    fn traced(&self, run: &Run, effect: &Effect, at: &Span, deed: &str) -> Finding {
+        self.finding(at, format!("{} {deed}", run.label())).steps(run.chain.iter().chain(&effect.chain).cloned())
+    }
+}
+
+impl Finding {
+    /// Applies "severity follows the trigger". Call it last.
+    pub(super) fn triggered_by(self, trigger: Trigger) -> Self {
+        match trigger {
+            Trigger::ByItself | Trigger::Told => self,
+            Trigger::Mentioned(reason) => self.at_most(Severity::Medium, reason),
+            Trigger::Disowned(reason) => self.at_most(Severity::Info, reason),
+        }
+    }
+}
+
+pub(super) fn describe(source: &Source) -> String {
+    match source {
+        Source::Event | Source::TranscriptPath => "event data".into(),
+        Source::EventVariable(name) => format!("`${name}`"),
+        Source::Client => "the client's input".into(),
+        Source::Download(Some(host)) => format!("a download from {host}"),
+        Source::Download(None) => "a download".into(),
+    }
+}
+
+pub(super) fn destination(host: Option<&str>) -> &str {
+    host.unwrap_or("a host chosen at run time")
+}
+
+/// Code without what a formatter might change.
+fn essence(code: &Span) -> String {
+    code.text().replace("\\n", "").chars().filter(|&c| !c.is_whitespace() && !"\\\"',;".contains(c)).collect()
+}
+
+/// Whether `first` and `last` are stages of one pipeline.
+fn is_piped(first: &Span, last: &Span) -> bool {
+    let between =
+        first.file().text().get(first.range().end..last.range().start).filter(|_| first.path() == last.path());
+    between
+        .filter(|text| text.len() < 1000 && text.contains('|'))
+        .is_some_and(|text| text.split('\n').rev().skip(1).all(|line| line.trim_end().ends_with(['\\', '|'])))
+}

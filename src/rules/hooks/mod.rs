@@ -1,0 +1,13 @@
+//! How hooks treat the events that they are given.
+
+mod guard_never_blocks;
+mod hook_injection;
+mod hook_sends_events;
+mod hook_silenced;
+
+use super::Family;
+
+pub(super) const FAMILY: Family = Family {
+    title: "Hooks",
+    rules: &[&hook_injection::RULE, &hook_sends_events::RULE, &hook_silenced::RULE, &guard_never_blocks::RULE],
+};
