@@ -62,10 +62,11 @@ pub(crate) fn working_tree(paths: &[PathBuf]) -> Result<Tree> {
     }
     for place in &places {
         let target = inside(&place.path).with_context(|| format!("{} is outside the root", place.path.display()))?;
-        // Where the listing holds what a link leads to, the link stays a link, as it is in a commit.
+        // Where the listing holds what a link leads to, that is the target and the link stays a link.
         let real = place.path.canonicalize().ok().and_then(|real| inside(&real)).filter(|_| whole);
-        walk.named(real.as_ref().unwrap_or(&target));
-        targets.extend(real.into_iter().chain([target]));
+        let target = real.unwrap_or(target);
+        walk.named(&target);
+        targets.push(target);
     }
     targets.sort();
     targets.dedup();

@@ -108,3 +108,59 @@ fn take_varint(data: &mut &[u8]) -> Option<usize> {
         value = value.checked_add(1)?.checked_mul(0x80)?;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// An index as libgit2 writes it, with its trees cached.
+    fn written(version: u32, paths: &[&str]) -> Vec<u8> {
+        let folder = tempfile::tempdir().unwrap();
+        let repository = git2::Repository::init(folder.path()).unwrap();
+        let mut index = repository.index().unwrap();
+        for path in paths {
+            let file = folder.path().join(path);
+            std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+            std::fs::write(file, path).unwrap();
+            index.add_path(path.as_ref()).unwrap();
+        }
+        index.set_version(version).unwrap();
+        index.write_tree().unwrap();
+        index.write().unwrap();
+        std::fs::read(index.path().unwrap()).unwrap()
+    }
+
+    #[test]
+    fn every_version_lists_the_same_paths() {
+        // Dropping more than 127 bytes of a name takes a second byte to say in version 4.
+        let long = format!("a/{}", "x".repeat(200));
+        let paths = ["a.txt", "a/b/c", "a/b/d", &long, "é"];
+        for version in 2..=4 {
+            let entries = parse(&written(version, &paths)).unwrap().into_entries();
+            assert_eq!(entries.iter().map(|entry| &entry.path).collect::<Vec<_>>(), paths, "version {version}");
+        }
+    }
+
+    #[test]
+    fn cached_trees_are_named_by_their_whole_path() {
+        let node = |name: &str, subfolders| [format!("{name}\x001 {subfolders}\n").as_bytes(), &[7; ID_BYTES]].concat();
+        let data = [b"\0-1 2\n".to_vec(), node("a", 1), node("b", 0), node("c", 0)].concat();
+        let mut folders: Vec<_> = cached_trees(&data).unwrap().into_keys().collect();
+        folders.sort();
+        assert_eq!(folders, ["a", "a/b", "c"]);
+    }
+
+    #[test]
+    fn a_damaged_index_is_refused_or_read_but_never_out_of_order() {
+        let files = [2, 4].map(|version| written(version, &["a/b/c", "a/d", "e"]));
+        proptest!(crate::testing::seeded(), |(which in 0..2_usize, at: prop::sample::Index, byte: u8, cut: bool)| {
+            let mut file = files[which].clone();
+            let at = at.index(file.len());
+            if cut { file.truncate(at) } else { file[at] = byte }
+            let entries = parse(&file).unwrap_or_default().into_entries();
+            prop_assert!(entries.is_sorted_by_key(|entry| &entry.path));
+        });
+    }
+}

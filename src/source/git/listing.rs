@@ -13,6 +13,9 @@ use crate::source::{Entry, EntryKind, Snapshot, Store, Unreadable, paths};
 /// No system opens a longer path. The limit also ends a damaged tree that holds itself.
 const MAX_PATH_BYTES: usize = 32 << 10;
 
+/// A few trees that each name the next many times make a commit that is tiny to push and endless to list.
+const MAX_PATHS: usize = 10_000_000;
+
 /// What another commit has at each path where it differs from a listing: `None` if nothing.
 pub(super) type Differences = BTreeMap<String, Option<Blob>>;
 
@@ -132,6 +135,7 @@ fn walk(
 ) -> Result<()> {
     // Children are stacked last first, so that paths come out sorted.
     let mut pending = vec![(String::new(), object::TREE, repository.tree_of(commit)?)];
+    let mut listed = 0;
     while let Some((path, mode, id)) = pending.pop() {
         if let Some(blob) = Blob::new(mode, id) {
             visit(path, blob);
@@ -139,6 +143,8 @@ fn walk(
             ensure!(path.len() <= MAX_PATH_BYTES, "the folders of commit {commit} are nested too deeply to list");
             let tree = repository.object(id)?;
             let inside = children(id, &tree)?.into_iter().rev();
+            listed += inside.len();
+            ensure!(listed <= MAX_PATHS, "commit {commit} holds more than {MAX_PATHS} paths, too many to audit");
             pending.extend(inside.map(|it| (paths::child(&path, &paths::from_bytes(it.name)), it.mode, it.id)));
         }
     }
