@@ -183,7 +183,7 @@ impl Files for Follower<'_> {
     fn open(&self, path: &str) -> Option<Arc<File>> {
         let State { opened, consulted, problems } = &mut *self.state.borrow_mut();
         let entry =
-            self.snapshot.get(&self.snapshot.resolve(path, |step| drop(consulted.insert(step.to_owned()))).ok()?)?;
+            self.snapshot.get(&self.snapshot.resolve(path, |step| _ = consulted.insert(step.to_owned())).ok()?)?;
         let read = || {
             let cause = match self.snapshot.read(entry).map(|bytes| File::decode(&entry.path, &bytes)) {
                 Ok(file) if !file.text().contains('\0') || Language::of(&file).is_some() => return Some(file),

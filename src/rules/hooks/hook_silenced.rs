@@ -24,9 +24,9 @@ pub(super) static RULE: Rule = Rule {
 
 /// Commands whose failure is an answer and not a fault.
 const PROBES: &[&str] = &[
-    "[", "awk", "cat", "cd", "chmod", "command", "cp", "date", "echo", "find", "git", "grep", "hash", "head", "jq",
-    "kill", "ls", "mkdir", "mv", "printf", "ps", "read", "rm", "sed", "sort", "stat", "tail", "test", "touch", "tr",
-    "type", "wc", "which",
+    "[", "awk", "cat", "cd", "chmod", "command", "cp", "date", "echo", "exit", "find", "git", "grep", "hash", "head",
+    "jq", "kill", "ls", "mkdir", "mv", "printf", "ps", "read", "rm", "sed", "sort", "stat", "tail", "test", "touch",
+    "tr", "type", "wc", "which",
 ];
 
 /// Parts of the names of programs that are guards wherever they run.
