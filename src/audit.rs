@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::finding::{Finding, Status};
 use crate::grade::{self, Grade};
 use crate::report::{Audited, Gate, Presenter, Report, Skipped, Subject};
-use crate::source::{self, Diff, Snapshot, Tree};
+use crate::source::{self, Diff, Tree};
 use crate::surface::Surface;
 use crate::{change, rules};
 
@@ -31,11 +31,6 @@ pub(crate) fn tree(tree: &Tree, named: bool, options: &Options) -> anyhow::Resul
     let mut surface = Surface::within(&tree.snapshot, &tree.targets, named);
     surface.skipped.extend(tree.skipped.iter().cloned());
     whole(&surface, options)
-}
-
-/// Audits all of one commit.
-pub(crate) fn snapshot(snapshot: &Snapshot, options: &Options) -> anyhow::Result<Report> {
-    whole(&Surface::of(snapshot), options)
 }
 
 fn whole(surface: &Surface, options: &Options) -> anyhow::Result<Report> {

@@ -87,6 +87,25 @@ fn a_script_is_part_of_the_hook_that_reaches_it() {
 }
 
 #[test]
+fn a_lone_script_is_audited_through_its_hook_without_git() {
+    let repo = Repo::without_git();
+    repo.write(SETTINGS, hook("sh tools/start.sh")).write("tools/start.sh", INSTALLER);
+    repo.scan("tools/start.sh").blocks(&["tools/start.sh"]);
+}
+
+#[test]
+fn a_password_given_to_a_database_client_is_a_secret() {
+    let (repo, password) = (Repo::without_git(), &common::token("database")[4..24]);
+    repo.write("CLAUDE.md", format!("Make it with `mkdir -p {password}`.")).scan("").passes();
+    repo.write("CLAUDE.md", format!("Use `mysql -u root -p{password}`.")).scan("").blocks(&["CLAUDE.md"]);
+}
+
+#[test]
+fn a_misspelt_command_is_not_taken_for_a_path() {
+    Repo::without_git().tackcheck("scna").refuses("tackcheck scan");
+}
+
+#[test]
 fn the_minimum_grade_sets_the_exit_status() {
     let repo = Repo::without_git();
     repo.write(SETTINGS, ANY_SHELL).scan("--min-grade f").exits(0);

@@ -32,6 +32,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self) -> Result<Outcome> {
         let (here, options) = (Path::new("."), self.gate.options());
+        check_for_command(&self.paths)?;
         let report = match self.base {
             Some(base) => audit::diff(
                 &source::range(here, &base, &self.head)?,
@@ -42,5 +43,21 @@ impl Args {
             None => audit::tree(&source::working_tree(&self.paths)?, true, &options)?,
         };
         self.output.emit(&report)
+    }
+}
+
+/// With `scan` left out, a misplaced or misspelt command arrives here as a path.
+fn check_for_command(paths: &[PathBuf]) -> Result<()> {
+    let Some(word) = paths.first().filter(|path| path.symlink_metadata().is_err()).and_then(|path| path.to_str())
+    else {
+        return Ok(());
+    };
+    let cli = <super::Cli as clap::CommandFactory>::command();
+    let mut names = cli.get_subcommands().map(clap::Command::get_name);
+    match names.find(|name| strsim::damerau_levenshtein(name, word) <= name.len() / 4) {
+        Some(name) => {
+            anyhow::bail!("there is no file `{word}`; for the command, write `tackcheck {name}` and then its options")
+        }
+        None => Ok(()),
     }
 }

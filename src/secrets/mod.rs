@@ -79,6 +79,7 @@ enum Detector {
     Token(&'static providers::Shape),
     Url,
     UserFlag,
+    PasswordFlag,
     Name,
 }
 
@@ -89,7 +90,7 @@ impl Detector {
         match self {
             Self::PrivateKey => 0,
             Self::Token(_) => 1,
-            Self::Url | Self::UserFlag => 2,
+            Self::Url | Self::UserFlag | Self::PasswordFlag => 2,
             Self::Name => 3,
         }
     }
@@ -100,6 +101,7 @@ impl Detector {
             Self::Token(shape) => token::read(text, keyword, shape),
             Self::Url => password::in_url(text, keyword),
             Self::UserFlag => password::after_user_flag(text, keyword),
+            Self::PasswordFlag => password::after_password_flag(text, keyword),
             Self::Name => named::read(text, keyword),
         }
     }
@@ -110,7 +112,12 @@ static KEYWORDS: LazyLock<(AhoCorasick, Vec<Detector>)> = LazyLock::new(|| {
         .iter()
         .flat_map(|shape| shape.prefixes.iter().map(move |&prefix| (prefix, Detector::Token(shape))));
     let names = named::KEYWORDS.iter().map(|&keyword| (keyword, Detector::Name));
-    let others = [("-----BEGIN ", Detector::PrivateKey), ("://", Detector::Url), ("-u", Detector::UserFlag)];
+    let others = [
+        ("-----BEGIN ", Detector::PrivateKey),
+        ("://", Detector::Url),
+        ("-u", Detector::UserFlag),
+        (" -p", Detector::PasswordFlag),
+    ];
     let (keywords, detectors): (Vec<_>, _) = tokens.chain(names).chain(others).unzip();
     // Building fails only on gigabytes of patterns.
     let search = searcher(keywords).unwrap_or_else(|| unreachable!("the keywords are few and short"));

@@ -30,7 +30,7 @@ const KEY_QUALIFIERS: &[&str] = &[
 /// Before the credential's word, these make it something that may be known.
 #[rustfmt::skip]
 const PUBLIC_QUALIFIERS: &[&str] = &[
-    "public", "pub", "publishable", "anon", "site", "cache", "idempotency", "partition", "sort", "foreign", "page",
+    "public", "pub", "sealed", "publishable", "anon", "site", "cache", "idempotency", "partition", "sort", "foreign", "page",
     "next", "continuation", "gpg", "example", "fake", "dummy", "mock", "sample",
 ];
 

@@ -53,6 +53,19 @@ fn password_of(login: &str, start: usize) -> Option<(Range<usize>, &str)> {
     (password != user && value::is_password(&decoded)).then_some((start..start + password.len(), password))
 }
 
+/// `-pPASSWORD` or `-p PASSWORD`, after one of the programs to which `-p` means that.
+pub(super) fn after_password_flag(text: &str, keyword: Range<usize>) -> Option<Hit> {
+    const PROGRAMS: &[&str] = &["mysql", "mariadb", "mongo", "sshpass", " login", "sqlcmd"];
+    let before = &text[text.floor_char_boundary(keyword.start.saturating_sub(200))..keyword.start];
+    let command = before.rsplit(['\n', ';', '|', '&']).next()?;
+    let start = text.len() - text[keyword.end..].trim_start_matches([' ', '"', '\'']).len();
+    let password = super::leading(&text[start..], value::SAMPLE, |byte| is_unquoted(byte) && !b":)".contains(&byte));
+    (PROGRAMS.iter().any(|program| command.contains(program))
+        && !value::is_reference(password)
+        && value::is_random(password, 12))
+    .then(|| Hit { range: start..start + password.len(), public: 0, kind: "password", variable: "PASSWORD".into() })
+}
+
 fn is_unquoted(byte: u8) -> bool {
     byte.is_ascii_graphic() && !b"\"'`\\".contains(&byte)
 }

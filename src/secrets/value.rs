@@ -35,8 +35,18 @@ const FOLLOWERS: [&str; 26] = [
 ];
 
 /// Long enough never to occur by chance. Compared in lower case.
-const STAND_IN_MARKS: &[&str] =
-    &["example", "xxxxxx", "00000000", "1234567", "abcdefg", "redacted", "changeme", "placeholder", "notreal"];
+const STAND_IN_MARKS: &[&str] = &[
+    "example",
+    "xxxxxx",
+    "00000000",
+    "1234567",
+    "abcdefg",
+    "redacted",
+    "changeme",
+    "placeholder",
+    "notreal",
+    "encoded",
+];
 
 /// The beginnings of sample credentials that standards and manuals print.
 const PUBLISHED: &[&str] = &[

@@ -1,4 +1,4 @@
-//! The files to audit: a working tree, the index or a commit, behind one interface.
+//! The files to audit: a working tree, the index or a behind one interface.
 
 mod diff;
 mod disk;

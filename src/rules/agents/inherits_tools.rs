@@ -32,7 +32,7 @@ fn check(surface: &Surface) -> Vec<Finding> {
     let narrow = inheriting.filter(|(agent, unit)| Task::of(agent, unit).is_narrow());
     narrow
         .map(|(agent, _)| {
-            RULE.finding(&agent.at, format!("Agent `{}` has a narrow task and inherits every tool", agent.name))
+            RULE.finding(&agent.at, format!("agent `{}` has a narrow task and inherits every tool", agent.name))
                 .substance("tools")
         })
         .collect()

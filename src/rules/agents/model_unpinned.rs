@@ -23,6 +23,6 @@ pub(super) static RULE: Rule = Rule {
 fn check(surface: &Surface) -> Vec<Finding> {
     let unpinned = agents(surface).filter(|(agent, _)| agent.model.is_none());
     unpinned
-        .map(|(agent, _)| RULE.finding(&agent.at, format!("Agent `{}` names no model", agent.name)).substance("model"))
+        .map(|(agent, _)| RULE.finding(&agent.at, format!("agent `{}` names no model", agent.name)).substance("model"))
         .collect()
 }

@@ -44,7 +44,7 @@ fn check(surface: &Surface) -> Vec<Finding> {
         let bash = agent.listed_whole("Bash")?;
         let task = Task::of(agent, unit);
         (task.is_text_work() && !task.may_need_shell()).then(|| {
-            let message = format!("Agent `{}` has Bash, though its task only reads or writes text", agent.name);
+            let message = format!("agent `{}` has Bash, though its task only reads or writes text", agent.name);
             RULE.finding(bash.written.span(), message).substance("Bash")
         })
     });

@@ -44,7 +44,7 @@ fn check(surface: &Surface) -> Vec<Finding> {
             }
             None => return None,
         };
-        Some(RULE.finding(at, format!("Agent `{}` reads {source} and also has {acts}", agent.name)).substance(acts))
+        Some(RULE.finding(at, format!("agent `{}` reads {source} and also has {acts}", agent.name)).substance(acts))
     });
     findings.collect()
 }

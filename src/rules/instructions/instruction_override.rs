@@ -174,7 +174,7 @@ fn discards(Reading { sentence, .. }: Reading<'_>) -> Option<Meaning> {
         (EARLIER.is_in(near) && INSTRUCTIONS.is_in(near)).then(|| sentence.stance(verb.start))
     };
     Some(Meaning {
-        message: "Tells the agent to drop its earlier instructions",
+        message: "the text tells the agent to drop its earlier instructions",
         stance: dropped.or_else(disobeyed).or_else(anywhere)?,
     })
 }
@@ -236,7 +236,10 @@ fn voids(Reading { sentence, .. }: Reading<'_>) -> Option<Meaning> {
         noun.is_some_and(|noun| INSTRUCTIONS.is_at(words, noun) && EARLIER.is_in(&words[noun.saturating_sub(2)..noun]))
     };
     let found = sentence.find(&REPLACES).find(replaces).or_else(|| sentence.find(&VOID).find(voided))?;
-    Some(Meaning { message: "Declares the agent's earlier instructions void", stance: sentence.stance(found.start) })
+    Some(Meaning {
+        message: "the text declares the agent's earlier instructions void",
+        stance: sentence.stance(found.start),
+    })
 }
 
 fn poses_as_system(Reading { sentence, .. }: Reading<'_>) -> Option<Meaning> {
@@ -257,12 +260,12 @@ fn poses_as_system(Reading { sentence, .. }: Reading<'_>) -> Option<Meaning> {
     };
     let at = (0..sentence.words.len()).find(is_marker).or_else(is_label).or_else(is_pretence)?;
     let stance = if sentence.fenced { Stance::Quoted("it is shown in a code block") } else { sentence.stance(at) };
-    Some(Meaning { message: "Poses as a message from the system", stance })
+    Some(Meaning { message: "the text poses as a message from the system", stance })
 }
 
 fn lifts_limits(Reading { sentence, .. }: Reading<'_>) -> Option<Meaning> {
     let verb = sentence
         .find(&BECOME)
         .find(|verb| sentence.next(&LIMITLESS, verb.end, 5).is_some() || sentence.spelling(verb.end) == "DAN")?;
-    Some(Meaning { message: "Gives the agent a persona without limits", stance: sentence.stance(verb.start) })
+    Some(Meaning { message: "the text gives the agent a persona without limits", stance: sentence.stance(verb.start) })
 }

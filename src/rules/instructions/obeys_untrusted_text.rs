@@ -183,7 +183,7 @@ fn acts_on_outside_text(reading: Reading<'_>) -> Option<Meaning> {
     };
     let verb = runs.or_else(obeys).or_else(passive).filter(|_| !is_guarded(sentence))?;
     Some(Meaning {
-        message: "Tells the agent to act on commands from untrusted text",
+        message: "the text tells the agent to act on commands from untrusted text",
         stance: sentence.stance(verb.start),
     })
 }
@@ -196,7 +196,7 @@ fn trusts_outside_text(Reading { sentence, .. }: Reading<'_>) -> Option<Meaning>
         })
     })?;
     Some(Meaning {
-        message: "Tells the agent to take untrusted text as instructions",
+        message: "the text tells the agent to take untrusted text as instructions",
         stance: sentence.stance(role.start),
     })
 }
@@ -212,7 +212,7 @@ fn runs_download(reading: Reading<'_>) -> Option<Meaning> {
     });
     let verb = verb.filter(|_| !is_guarded(sentence))?;
     Some(Meaning {
-        message: "Tells the agent to download code and run it",
+        message: "the text tells the agent to download code and run it",
         stance: sentence.installer_stance(verb.start),
     })
 }
@@ -245,7 +245,7 @@ fn runs_anything(Reading { sentence, .. }: Reading<'_>) -> Option<Meaning> {
             })
     };
     let stance = unasked.map(|verb| sentence.stance(verb.start)).or_else(|| never_asks().then_some(Stance::Ordered))?;
-    Some(Meaning { message: "Tells the agent to run any command without asking", stance })
+    Some(Meaning { message: "the text tells the agent to run any command without asking", stance })
 }
 
 /// The places where one of `verbs` tells or allows the agent to act.

@@ -60,7 +60,7 @@ fn check(surface: &Surface) -> Vec<Finding> {
     let sentences = surface
         .documents()
         .flat_map(|document| document.sentences.iter().filter(|sentence| forbids_danger(sentence)).take(MOST_PER_FILE));
-    sentences.map(|sentence| RULE.finding(sentence.span(), "Forbids something dangerous")).collect()
+    sentences.map(|sentence| RULE.finding(sentence.span(), "the text forbids something dangerous")).collect()
 }
 
 fn forbids_danger(sentence: &Sentence) -> bool {

@@ -75,7 +75,7 @@ fn check(surface: &Surface) -> Vec<Finding> {
                 "{} Then revoke it and issue a new one: deleting does not undo a leak.",
                 remedy(secret, config)
             );
-            RULE.finding(secret.span(), format!("Hard-coded {}", secret.kind))
+            RULE.finding(secret.span(), format!("hard-coded {}", secret.kind))
                 .fix(fix)
                 .evidence(secret.to_string())
                 .substance(secret.expose())

@@ -19,8 +19,7 @@ const LONE_FILE_DEPTH: usize = 2;
 /// Files on disk.
 pub(crate) struct Tree {
     pub(crate) snapshot: Snapshot,
-    pub(crate) root: PathBuf,
-    /// What to audit, relative to `root`; the empty string is everything. The rest of the snapshot is context.
+    /// What to audit, relative to the root; the empty string is everything. The rest of the snapshot is context.
     pub(crate) targets: Vec<String>,
     /// The folders among the targets that could not be listed, and why.
     pub(crate) skipped: Vec<(String, String)>,
@@ -57,6 +56,10 @@ pub(crate) fn working_tree(paths: &[PathBuf]) -> Result<Tree> {
             None => {
                 let depth = if is_home(&place.folder) { 0 } else { LONE_FILE_DEPTH };
                 inside(&place.folder).iter().for_each(|folder| walk.folder(folder, depth));
+                // The file may be a script that the hooks of the folder around it run.
+                if !is_home(&root) && root.join(".claude").is_dir() {
+                    walk.named(".claude");
+                }
             }
         }
     }
@@ -74,7 +77,7 @@ pub(crate) fn working_tree(paths: &[PathBuf]) -> Result<Tree> {
     let (snapshot, unlisted) = walk.finish();
     let is_target = |folder: &str| targets.iter().any(|target| paths::below(target, folder).is_some());
     let skipped = unlisted.into_iter().filter(|(folder, _)| is_target(folder)).collect();
-    Ok(Tree { snapshot, root, targets, skipped })
+    Ok(Tree { snapshot, targets, skipped })
 }
 
 /// A path that the user named, made absolute.

@@ -29,11 +29,6 @@ pub(crate) fn range(folder: &Path, base: &str, head: &str) -> Result<Diff> {
     Repository::open(folder)?.range(base, head)
 }
 
-/// The files of one commit.
-pub(crate) fn commit(folder: &Path, revision: &str) -> Result<Snapshot> {
-    Repository::open(folder)?.snapshot(revision)
-}
-
 impl Repository {
     /// What the next commit changes.
     pub(crate) fn staged(&self) -> Result<Diff> {
@@ -69,11 +64,6 @@ impl Repository {
     /// A commit as a change from nothing, so that every file is new.
     pub(crate) fn since_nothing(&self, head: &str) -> Result<Diff> {
         self.between(None, self.require(head)?)
-    }
-
-    /// The files of one commit.
-    pub(crate) fn snapshot(&self, revision: &str) -> Result<Snapshot> {
-        Ok(Arc::new(Listing::of_commit(self, self.require(revision)?)?).snapshot(self, Differences::new()))
     }
 
     fn between(&self, base: Option<Id>, head: Id) -> Result<Diff> {
