@@ -8,5 +8,5 @@ mod snapshot;
 
 pub(crate) use diff::Diff;
 pub(crate) use disk::{Tree, working_tree};
-pub(crate) use git::{Fetch, Repository, commit, range, staged};
+pub(crate) use git::{Fetch, Repository, range, staged};
 pub(crate) use snapshot::{Entry, EntryKind, Snapshot, Store, Unreadable};
