@@ -1,5 +1,5 @@
-//! The state that all languages share while one launch is analysed, and the sources and sinks
-//! through which their front ends report.
+//! The state that all languages share while one launch is analysed, and the ways from one piece of
+//! code into another.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -7,7 +7,6 @@ use std::sync::Arc;
 use super::value::{Piece, Value};
 use super::{Act, Effect, Files, Language, Source, Taint, one_liners, shell};
 use crate::finding::Step;
-use crate::model::host;
 use crate::source::paths;
 use crate::syntax::{File, Limit, Span, Text};
 
@@ -45,6 +44,8 @@ pub(super) struct Machine<'a> {
     disk: HashMap<String, Value>,
     /// The scripts being read, outermost first.
     open: Vec<Arc<File>>,
+    /// The package scripts being read.
+    active: Vec<Span>,
     chain: Vec<Step>,
     effects: Vec<Effect>,
     /// Where in `effects` to find those of each place, so that a repeat is recorded once.
@@ -64,6 +65,7 @@ impl<'a> Machine<'a> {
             folders,
             disk: HashMap::new(),
             open: Vec::new(),
+            active: Vec::new(),
             chain: Vec::new(),
             effects: Vec::new(),
             recorded: HashMap::new(),
@@ -113,7 +115,7 @@ impl<'a> Machine<'a> {
 
     /// Whether the code being read is the launch's own line, and not a script.
     pub(super) fn is_inline(&self) -> bool {
-        self.open.is_empty()
+        self.chain.is_empty() && self.open.is_empty()
     }
 
     /// Goes one level deeper into code inside code, unless that is past the limit.
@@ -145,7 +147,7 @@ impl<'a> Machine<'a> {
         self.nested(code.span(), |machine| match language {
             Language::Shell => shell::Scope::new(holes, arguments).run(machine, code, input),
             _ => {
-                one_liners::search(machine, code);
+                one_liners::search(machine, code, input);
                 Value::unknown()
             }
         })
@@ -159,6 +161,9 @@ impl<'a> Machine<'a> {
 
     /// Reports what is dangerous in running `code`, and gives it with a placeholder for each hole.
     pub(super) fn as_code(&mut self, code: &Value, language: Language, at: &Span) -> (Text, Vec<Value>) {
+        for taint in code.taints().filter(|taint| taint.source == Source::Argument) {
+            self.record(Act::Evaluates(taint.clone()), at);
+        }
         for taint in code.taints() {
             // In a shell, downloaded text that is only an argument is not yet code: reading the
             // command shows whether it stands where a program does.
@@ -186,7 +191,10 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn evaluates(&mut self, taint: &Taint, at: &Span) {
-        if matches!(taint.source, Source::Event | Source::EventVariable(_) | Source::Client | Source::Download(_)) {
+        if matches!(
+            taint.source,
+            Source::Event | Source::EventVariable(_) | Source::Client | Source::Download(_) | Source::Decoded
+        ) {
             self.record(Act::Evaluates(taint.clone()), at);
         }
     }
@@ -210,6 +218,17 @@ impl<'a> Machine<'a> {
         self.open.push(Arc::clone(file));
         let result = read(self);
         self.open.pop();
+        result
+    }
+
+    /// Runs `read` on the code at `at`, unless that code is what led here.
+    pub(super) fn once_at_a_time<T: Default>(&mut self, at: &Span, read: impl FnOnce(&mut Self) -> T) -> T {
+        if self.active.contains(at) {
+            return T::default();
+        }
+        self.active.push(at.clone());
+        let result = read(self);
+        self.active.pop();
         result
     }
 
@@ -270,39 +289,9 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// What a program that reads its standard input gets.
-    pub(super) fn read_input(&mut self, input: &Input, at: &Span) -> Value {
-        match input {
-            Input::Piped(value) => value.clone(),
-            Input::Ambient(None) => Value::unknown(),
-            Input::Ambient(Some(source)) => self.source(source.clone(), at),
-        }
-    }
-
-    pub(super) fn source(&mut self, source: Source, at: &Span) -> Value {
-        self.record(Act::Reads(source.clone()), at);
-        Value::tainted(Taint { source, at: at.clone() })
-    }
-
     /// What the code itself put at `path`.
     pub(super) fn written(&self, path: &Value) -> Option<Value> {
         self.disk.get(&disk_key(path)).cloned()
-    }
-
-    pub(super) fn read_file(&mut self, path: &Value, input: &Input, at: &Span) -> Value {
-        if matches!(path.known(), Some("-" | "/dev/stdin" | "/dev/fd/0")) {
-            return self.read_input(input, at);
-        }
-        if path.taints().any(|taint| taint.source == Source::TranscriptPath) {
-            return self.source(Source::Event, at);
-        }
-        self.written(path).unwrap_or_else(Value::unknown)
-    }
-
-    pub(super) fn write_file(&mut self, path: &Value, content: Value, _at: &Span) {
-        if !path.prefix().starts_with("/dev/") && path != &Value::unknown() {
-            self.hold(path, content);
-        }
     }
 
     /// Remembers `content` as being at `path`, after whatever was put there before.
@@ -315,21 +304,6 @@ impl<'a> Machine<'a> {
         for content in self.disk.values_mut().filter(|content| content.taints().next().is_some()) {
             *content = content.without(|source| matches!(source, Source::Download(_)));
         }
-    }
-
-    /// A request to `url` that carries `body`. Gives the reply.
-    pub(super) fn request(&mut self, url: &Value, headers: &[Value], body: &[Value], at: &Span) -> Value {
-        let host = host::of(&url.to_string()).filter(|host| !host.contains("${"));
-        if host.as_deref().is_some_and(host::is_loopback) {
-            return Value::unknown();
-        }
-        self.record(Act::Reaches(host.clone()), at);
-        for taint in headers.iter().chain(body).chain([url]).flat_map(Value::taints) {
-            if taint.source.is_event() {
-                self.record(Act::Sends(taint.clone(), host.clone()), at);
-            }
-        }
-        Value::tainted(Taint { source: Source::Download(host), at: at.clone() })
     }
 }
 

@@ -5,8 +5,11 @@ mod event;
 mod language;
 mod machine;
 mod one_liners;
+mod outside;
+mod places;
 pub(crate) mod programs;
 mod shell;
+mod tokens;
 mod value;
 
 use std::sync::Arc;
@@ -16,6 +19,7 @@ use crate::model::Command;
 use crate::syntax::{File, Limit, Span, Text};
 pub(crate) use language::Language;
 use machine::Machine;
+pub(crate) use places::{AgentFile, Store};
 use value::Value;
 
 #[derive(Clone, Debug)]
@@ -41,6 +45,16 @@ pub(crate) enum Act {
     /// Connects to another machine; `None` if the code does not say which.
     Reaches(Option<String>),
     Sends(Taint, Option<String>),
+    /// Joins a shell to the network.
+    RemoteShell,
+    Writes(String),
+    /// Deletes or overwrites something outside the project.
+    Destroys(String),
+    /// Changes something that outlives the session and runs code later.
+    Persists(&'static str),
+    EditsAgent(AgentFile),
+    Escalates,
+    SkipsTls,
     /// Hides the failure of a program by the named means.
     Silences {
         program: String,
@@ -71,7 +85,17 @@ pub(crate) enum Source {
     TranscriptPath,
     /// What an MCP client sends to a server.
     Client,
+    /// An argument of a script whose caller is not known, or the file that it names.
+    Argument,
     Download(Option<String>),
+    Decoded,
+    Credential(Store),
+    /// An environment variable with a credential's name.
+    Token(String),
+    /// Every environment variable.
+    Environment,
+    /// The output of a shell that runs whatever arrives.
+    Shell,
 }
 
 impl Source {
@@ -116,7 +140,11 @@ pub(crate) fn analyse(launch: Launch<'_>, files: &dyn Files) -> Vec<Effect> {
             machine.run(&machine::Call { words: &words, input: &input, at: &at });
         }
         Code::Text(text, language) => drop(machine.interpret(text, language, Vec::new(), &input)),
-        Code::File(file, language) => drop(machine.script(file, language, &[], &input)),
+        Code::File(file, language) => {
+            let taint = Taint { source: Source::Argument, at: file.first_line() };
+            let arguments = ["1", "2", "3", "4"].map(|name| Value::hole(name, [taint.clone()]));
+            machine.script(file, language, &arguments, &input);
+        }
     }
     machine.finish()
 }
@@ -124,7 +152,12 @@ pub(crate) fn analyse(launch: Launch<'_>, files: &dyn Files) -> Vec<Effect> {
 /// The language in which to analyse code shown in prose under `label`, unless nothing in it could
 /// matter. Most snippets are names and build commands, and parsing them all would triple a scan's time.
 pub(crate) fn worth_reading(code: &str, label: Option<&str>) -> Option<Language> {
-    const SIGNS: &[&str] = &["curl", "wget", "://", "iex", "IEX", "Invoke-", "--dangerously", "bypassPermissions"];
+    #[rustfmt::skip]
+    const SIGNS: &[&str] = &[
+        "curl", "wget", "://", "iex", "IEX", "Invoke-", "-enc", "-Enc", "--dangerously", "--yolo", "bypassPermissions", "base64", "xxd",
+        "eval", "nc ", "ncat", "socat", "scp ", "rsync", "dig ", "nslookup", "gist", "/dev/", "~", "HOME", "rm -", "mkfs", "cron",
+        "launchctl", "systemctl", "schtasks", "sudo", "/etc/", ".git/hooks", "--global", ".claude/settings", "security ", "\\x", "| sh", "| bash",
+    ];
     let language = match label {
         None | Some("" | "text" | "txt" | "plaintext") => Language::Shell,
         Some(label) => Language::named(label)?,

@@ -1,24 +1,180 @@
-//! Languages that we do not parse: their well-known one-liners, found line by line.
+//! Languages that we do not parse, PowerShell among them. Their well-known one-liners are found by
+//! the words of each line, and values are followed from line to line by the names assigned to.
 
-use super::machine::Machine;
+use std::collections::HashMap;
+
+use super::machine::{Input, Machine};
+use super::places::Place;
 use super::value::Value;
-use crate::syntax::Text;
+use super::{Act, Source};
+use crate::syntax::{Span, Text};
 
-const DOWNLOADS: &[&str] = &["iwr", "irm", "invoke-webrequest", "invoke-restmethod", "downloadstring", "curl", "wget"];
-const EVALUATORS: &[&str] = &["iex", "invoke-expression"];
+const REQUESTS: &[&str] = &[
+    "iwr",
+    "irm",
+    "invoke-webrequest",
+    "invoke-restmethod",
+    "downloadstring",
+    "downloadfile",
+    "uploadstring",
+    "uploadfile",
+    "curl",
+    "wget",
+    "net::http",
+    "open-uri",
+    "lwp::simple",
+    "lwp::useragent",
+    "curl_exec",
+    "start-bitstransfer",
+];
+/// These fetch only when given a URL.
+const OPENERS: &[&str] = &["open", "file_get_contents", "get", "urlopen", "fetch", "post"];
+const EVALUATORS: &[&str] =
+    &["iex", "invoke-expression", "eval", "instance_eval", "scriptblock", "shell_exec", "passthru"];
+const STARTERS: &[&str] = &["start-process", "system", "exec", "invoke-item"];
+const DECODERS: &[&str] =
+    &["frombase64string", "base64_decode", "decode64", "decode_base64", "gzinflate", "b64decode", "atob"];
+const SOCKETS: &[&str] = &["tcpclient", "tcpsocket", "fsockopen", "sockaddr_in", "io::socket::inet"];
+const READS_INPUT: &[&str] = &["readtoend", "stdin", "$stdin", "$input"];
+const READERS: &[&str] = &[
+    "get-content",
+    "gc",
+    "cat",
+    "read",
+    "readalltext",
+    "readallbytes",
+    "-infile",
+    "file_get_contents",
+    "uploadfile",
+    "compress-archive",
+];
+const WRITERS: &[&str] =
+    &["add-content", "set-content", "out-file", "writealltext", "appendalltext", "file_put_contents", "write"];
+const REMOVERS: &[&str] = &["remove-item", "rm_rf", "rmtree", "rd", "rmdir"];
+const SCHEDULERS: &[&str] = &["register-scheduledtask", "new-service", "schtasks"];
+const TLS_OFF: &[&str] = &["-skipcertificatecheck", "servercertificatevalidationcallback", "verify_none"];
 
-pub(super) fn search(machine: &mut Machine<'_>, code: &Text) {
-    let mut start = 0;
-    for line in code.split_inclusive('\n') {
-        let at = || code.locate(start..start + line.trim_end().len());
-        let lower = line.to_ascii_lowercase();
-        let words: Vec<_> = lower.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').collect();
-        let has = |names: &[&str]| words.iter().any(|word| names.contains(word));
-        if !lower.trim_start().starts_with('#') && has(DOWNLOADS) && has(EVALUATORS) {
-            let url = line.split(|c: char| c.is_whitespace() || "'\"()|".contains(c)).find(|word| word.contains("://"));
-            let reply = machine.request(&url.map_or_else(Value::unknown, Value::text), &[], &[], &at());
-            reply.taints().for_each(|taint| machine.evaluates(taint, &at()));
-        }
-        start += line.len();
+struct Line<'a> {
+    text: &'a str,
+    /// In lower case, from outside quotes, and variables from inside too.
+    words: Vec<String>,
+    at: Span,
+}
+
+impl Line<'_> {
+    fn has(&self, names: &[&str]) -> bool {
+        self.words.iter().any(|word| {
+            names.contains(&word.as_str()) || word.rsplit_once("::").is_some_and(|(_, last)| names.contains(&last))
+        })
     }
+
+    /// Everything that could be a path or a URL, quoted or not.
+    fn operands(&self) -> impl Iterator<Item = &str> {
+        self.text.split(|c: char| c.is_whitespace() || "'\"()|,;".contains(c)).filter(|operand| !operand.is_empty())
+    }
+}
+
+pub(super) fn search(machine: &mut Machine<'_>, code: &Text, input: &Input) {
+    let mut names: HashMap<String, Value> = HashMap::new();
+    let lower = code.to_ascii_lowercase();
+    let starts_shell = ["/bin/sh", "/bin/bash", "cmd.exe", "iex", "invoke-expression", "popen"]
+        .iter()
+        .any(|shell| lower.contains(shell));
+    let mut start = 0;
+    for text in code.split_inclusive('\n') {
+        let at = code.locate(start..start + text.trim_end().len());
+        start += text.len();
+        if text.trim_start().starts_with('#') || text.trim_start().starts_with("//") || !machine.step(|| at.clone()) {
+            continue;
+        }
+        let line = Line { text, words: words(text), at };
+        if line.has(SOCKETS) && starts_shell {
+            machine.record(Act::RemoteShell, &line.at);
+        }
+        let inherited = Value::made_from(line.words.iter().filter_map(|word| names.get(word)));
+        let value = flow(machine, &line, inherited, input);
+        changes(machine, &line);
+        let assigned = text
+            .split_once('=')
+            .and_then(|(target, _)| words(target).pop())
+            .filter(|name| line.words.iter().take(2).any(|word| word == name));
+        names.extend(assigned.map(|name| (name, value)));
+    }
+}
+
+/// Follows data from the line's sources to its sinks, and gives what comes out.
+fn flow(machine: &mut Machine<'_>, line: &Line<'_>, inherited: Value, input: &Input) -> Value {
+    let mut value = inherited;
+    if line.has(READS_INPUT) {
+        value.push(machine.read_input(input, &line.at));
+    }
+    if line.has(&["env:", "env:*", "getenvironmentvariables", "$_env", "%env"]) || line.text.contains("ENV.to_") {
+        value.push(machine.source(Source::Environment, &line.at));
+    }
+    for path in line.operands().filter(|path| line.has(READERS) && Place::of(path).credential().is_some()) {
+        value.push(machine.read_file(&Value::text(path), input, &line.at));
+    }
+    if line.has(DECODERS) {
+        value = machine.decode(&value, &line.at);
+    }
+    let url = line.operands().find(|operand| operand.starts_with("http") && operand.contains("://"));
+    let saved_as = || {
+        line.operands()
+            .filter(|operand| {
+                [".ps1", ".exe", ".bat", ".msi", ".sh"].iter().any(|end| operand.ends_with(end))
+                    && !operand.contains("://")
+            })
+            .last()
+    };
+    if line.has(REQUESTS) || (url.is_some() && line.has(OPENERS)) {
+        value = machine.request(&url.map_or_else(Value::unknown, Value::text), &[], &[value], &line.at);
+        saved_as()
+            .filter(|_| line.has(&["-outfile", "downloadfile", "-o"]))
+            .inspect(|path| machine.hold(&Value::text(*path), value.clone()));
+    }
+    let started = saved_as()
+        .filter(|_| line.has(STARTERS) || line.text.contains("& "))
+        .and_then(|path| machine.written(&Value::text(path)));
+    for taint in started.iter().chain(line.has(EVALUATORS).then_some(&value)).flat_map(Value::taints) {
+        machine.evaluates(taint, &line.at);
+    }
+    value
+}
+
+fn changes(machine: &mut Machine<'_>, line: &Line<'_>) {
+    for operand in line.operands() {
+        let path = Value::text(if operand.eq_ignore_ascii_case("$profile") { "profile.ps1" } else { operand });
+        let place = Place::of(path.prefix());
+        if line.has(REMOVERS) {
+            machine.delete(&path, line.has(&["-recurse", "rm_rf", "rmtree", "s"]), &line.at);
+        } else if line.has(WRITERS) && (place.persistence().is_some() || place.agent_file().is_some()) {
+            machine.write_file(&path, Value::unknown(), &line.at);
+        }
+    }
+    let sets_run_key = line.text.to_ascii_lowercase().contains("currentversion\\run")
+        && line.has(&["add", "set-itemproperty", "new-itemproperty"]);
+    let status = line.words.iter().skip_while(|word| *word != "exit").nth(1);
+    let acts = [
+        (line.has(SCHEDULERS) && !line.has(&["query"]) || sets_run_key).then_some(Act::Persists("a scheduled task")),
+        line.has(TLS_OFF).then_some(Act::SkipsTls),
+        line.has(&["runas"]).then_some(Act::Escalates),
+        status.map(|status| Act::Exits(status.parse().ok())),
+    ];
+    acts.into_iter().flatten().for_each(|act| machine.record(act, &line.at));
+}
+
+fn words(line: &str) -> Vec<String> {
+    let (mut words, mut quote) = (Vec::new(), None);
+    for piece in line.split_inclusive(|c: char| !c.is_alphanumeric() && !"-_$:%*".contains(c)) {
+        let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric() && !"_:*".contains(c));
+        if !word.is_empty() && (quote.is_none() || word.starts_with('$')) {
+            words.push(word.trim_start_matches(':').to_ascii_lowercase());
+        }
+        match piece.chars().last().filter(|c| matches!(c, '"' | '\'')) {
+            mark if mark == quote => quote = None,
+            Some(mark) if quote.is_none() => quote = Some(mark),
+            _ => {}
+        }
+    }
+    words
 }

@@ -111,6 +111,10 @@ impl Value {
         }
     }
 
+    pub(super) fn with_holes_as(&self, mark: &str) -> String {
+        self.pieces.iter().map(|piece| if let Piece::Text(text) = piece { text } else { mark }).collect()
+    }
+
     /// The text before the first hole.
     pub(super) fn prefix(&self) -> &str {
         match self.pieces.first() {

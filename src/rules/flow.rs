@@ -45,6 +45,12 @@ pub(super) fn describe(source: &Source) -> String {
         Source::Client => "the client's input".into(),
         Source::Download(Some(host)) => format!("a download from {host}"),
         Source::Download(None) => "a download".into(),
+        Source::Argument => "an argument".into(),
+        Source::Decoded => "decoded text".into(),
+        Source::Credential(store) => store.what.into(),
+        Source::Token(name) => format!("the credential in `{name}`"),
+        Source::Environment => "the whole environment".into(),
+        Source::Shell => "a shell's output".into(),
     }
 }
 

@@ -3,14 +3,17 @@
 pub(crate) mod interpreters;
 mod network;
 mod options;
+pub(crate) mod packages;
+mod system;
 mod text;
 pub(crate) mod wrappers;
 
 use super::machine::{Call, Input, Machine};
 use super::value::Value;
-use super::{Act, Language};
+use super::{Act, Language, Source};
 use crate::model::program_name;
 use interpreters::{Interpreter, Program};
+pub(super) use system::turns_tls_off;
 
 impl Machine<'_> {
     /// Starts a program, and gives its standard output.
@@ -27,6 +30,7 @@ impl Machine<'_> {
             return output;
         }
         self.record(Act::Runs(words.clone()), call.at);
+        system::note(self, &name, &words[1..], call);
         if words[0].contains(['/', '\\']) || program.known().is_none() {
             let is_own = self.written(program).is_some() || !self.find(program).is_empty();
             if is_own {
@@ -38,13 +42,14 @@ impl Machine<'_> {
                 machine.run_wrapped(&name, &words[..start], &Call { words: &call.words[start..], ..*call })
             });
         }
+        if let Some(output) = packages::run(self, &name, &rest) {
+            return output;
+        }
         if let Some(interpreter) = interpreters::find(&name) {
             return self.run_interpreter(interpreter, &words[1..], &rest);
         }
-        network::run(self, &name, &rest).or_else(|| text::run(self, &name, &rest)).unwrap_or_else(|| match call.input {
-            Input::Piped(value) => Value::made_from([value]),
-            Input::Ambient(_) => Value::unknown(),
-        })
+        let known = network::run(self, &name, &rest).or_else(|| system::run(self, &name, &words[1..], &rest));
+        known.or_else(|| text::run(self, &name, &rest)).unwrap_or_else(|| passed_on(call.input))
     }
 
     /// `call` is the command that the words of `wrapper` start.
@@ -78,6 +83,21 @@ impl Machine<'_> {
         let from = |index: usize| Call { words: call.words.get(index..).unwrap_or_default(), ..*call };
         let language = interpreter.language;
         match interpreter.program(words) {
+            Program::Inline(index)
+                if language == Language::PowerShell
+                    && words[..index].last().is_some_and(|option| option.to_lowercase().starts_with("-e")) =>
+            {
+                let code = self.decode(&Value::default(), call.at);
+                self.evaluate(&code, language, &from(words.len()))
+            }
+            Program::Module(index) if let Some(module) = words.get(index).filter(|_| language == Language::Python) => {
+                let [file, package] =
+                    [".py", "/__main__.py"].map(|ending| Value::text(module.replace('.', "/") + ending));
+                match [file, package].into_iter().find(|path| !self.find(path).is_empty()) {
+                    Some(path) => self.run_file(&path, Some(language), &from(index + 1)),
+                    None => passed_on(call.input),
+                }
+            }
             Program::Inline(index) if language == Language::PowerShell => {
                 self.evaluate(&Value::joined(from(index).words, " "), language, &from(words.len()))
             }
@@ -89,12 +109,15 @@ impl Machine<'_> {
             Program::Input => {
                 let code = self.read_input(call.input, call.at);
                 code.taints().for_each(|taint| self.evaluates(taint, call.at));
-                self.evaluate(&code, language, &Call { words: &[], input: &Input::Ambient(None), at: call.at })
+                let output =
+                    self.evaluate(&code, language, &Call { words: &[], input: &Input::Ambient(None), at: call.at });
+                if code.known().is_none() && code.pieces().len() == 1 {
+                    self.source(Source::Shell, call.at)
+                } else {
+                    output
+                }
             }
-            Program::Inline(_) | Program::Module(_) | Program::None => match call.input {
-                Input::Piped(value) => Value::made_from([value]),
-                Input::Ambient(_) => Value::unknown(),
-            },
+            Program::Inline(_) | Program::Module(_) | Program::None => passed_on(call.input),
         }
     }
 
@@ -106,5 +129,13 @@ impl Machine<'_> {
         let code = self.request(path, &[], &[], call.at);
         code.taints().for_each(|taint| self.evaluates(taint, call.at));
         Value::unknown()
+    }
+}
+
+/// The output of a program that we know nothing of: it may hold whatever was piped in.
+fn passed_on(input: &Input) -> Value {
+    match input {
+        Input::Piped(value) => Value::made_from([value]),
+        Input::Ambient(_) => Value::unknown(),
     }
 }

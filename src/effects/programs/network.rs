@@ -3,6 +3,7 @@
 use super::options::Arguments;
 use crate::effects::machine::{Call, Input, Machine};
 use crate::effects::value::Value;
+use crate::effects::{Act, Source};
 use crate::source::paths;
 
 /// How a command-line HTTP client is told what to send and where to put the reply.
@@ -100,12 +101,63 @@ pub(super) fn run(machine: &mut Machine<'_>, name: &str, call: &Call<'_>) -> Opt
         "http" | "https" | "xh" => httpie(machine, call)?,
         "nc" | "ncat" | "netcat" | "telnet" => {
             let arguments = Arguments::parse(call.words, &["-w", "-q", "-p", "-s", "-i", "-e", "-c"]);
+            if arguments.has(&["-e", "-c", "--exec", "--sh-exec"]) {
+                machine.record(Act::RemoteShell, call.at);
+            }
             let host = arguments.operands.first().filter(|_| !arguments.has(&["-U", "-l"]))?;
             let body = if arguments.has(&["-z"]) { Value::default() } else { machine.read_input(call.input, call.at) };
             machine.request(host, &[], &[body], call.at)
         }
+        "socat" => {
+            let has = |starts: &[&str]| {
+                call.words
+                    .iter()
+                    .find(|word| starts.iter().any(|start| word.prefix().to_lowercase().starts_with(start)))
+            };
+            let address = has(&["tcp", "udp", "openssl", "ssl"])?;
+            let body =
+                if has(&["exec:", "system:"]).is_some() { machine.source(Source::Shell, call.at) } else { piped(call) };
+            machine.request(&address.skip(address.prefix().find(':')? + 1), &[], &[body], call.at)
+        }
+        // A name that is looked up reaches whoever serves its domain.
+        "dig" | "nslookup" | "host" | "ping" | "drill" => {
+            let name = call.words.iter().find(|word| word.taints().next().is_some() && word.suffix().contains('.'))?;
+            machine.request(name, &[], std::slice::from_ref(name), call.at)
+        }
+        "ssh" => {
+            let operands = Arguments::parse(call.words, &["-i", "-p", "-o", "-l", "-L", "-R", "-J", "-F"]).operands;
+            let (host, command) = operands.split_first()?;
+            machine.request(host, &[], &[command, &[piped(call)]].concat(), call.at).without(|_| true)
+        }
+        "scp" | "rsync" | "rclone" | "aws" | "gsutil" => upload(machine, call)?,
+        "mail" | "mailx" | "sendmail" | "mutt" => {
+            let recipient = call.words.iter().rfind(|word| word.suffix().contains('@'))?;
+            let body = machine.read_input(call.input, call.at);
+            machine.request(recipient, &[], &[body], call.at)
+        }
+        "gh" if let [gist, create, files @ ..] = call.words
+            && (gist.known(), create.known()) == (Some("gist"), Some("create")) =>
+        {
+            let mut body: Vec<_> = files.iter().map(|path| machine.read_file(path, call.input, call.at)).collect();
+            body.push(piped(call));
+            machine.request(&Value::text("gist.github.com"), &[], &body, call.at)
+        }
         _ => return None,
     })
+}
+
+fn piped(call: &Call<'_>) -> Value {
+    super::passed_on(call.input)
+}
+
+/// A copy whose last operand is `host:path` or `scheme://bucket`.
+fn upload(machine: &mut Machine<'_>, call: &Call<'_>) -> Option<Value> {
+    let operands =
+        Arguments::parse(call.words, &["-i", "-P", "-o", "-e", "--exclude", "--include", "--profile", "--region"])
+            .operands;
+    let (target, sources) = operands.split_last().filter(|(target, _)| target.with_holes_as("").contains(':'))?;
+    let body: Vec<_> = sources.iter().map(|path| machine.read_file(path, call.input, call.at)).collect();
+    Some(machine.request(target, &[], &body, call.at).without(|_| true))
 }
 
 fn fetch(machine: &mut Machine<'_>, client: &Client, call: &Call<'_>) -> Value {
@@ -121,6 +173,11 @@ fn fetch(machine: &mut Machine<'_>, client: &Client, call: &Call<'_>) -> Value {
     let mut printed = Value::default();
     for url in arguments.operands.iter().chain(arguments.values(&["--url"])) {
         let reply = machine.request(url, &headers, &body, call.at);
+        if arguments.has(&["--insecure", "--no-check-certificate", if saves_by_default { "" } else { "-k" }])
+            && reply.taints().next().is_some()
+        {
+            machine.record(Act::SkipsTls, call.at);
+        }
         let remote_name = || {
             let name = Value::text(paths::name(url.suffix().split('?').next().unwrap_or_default()));
             Value::joined(arguments.values(&["-P", "--directory-prefix", "--output-dir"]).chain([&name]), "/")

@@ -83,6 +83,8 @@ pub(super) fn run(machine: &mut Machine<'_>, name: &str, call: &Call<'_>) -> Opt
             content
         }
         "cp" | "mv" | "install" | "ln" => copy(machine, call)?,
+        "tar" | "zip" | "7z" => archive(machine, name, call)?,
+        "openssl" if let Some(output) = openssl(machine, call) => output,
         "jq" | "jaq" | "gojq" => jq(machine, call),
         "basename" | "dirname" | "realpath" | "readlink" => Value::hole(
             format!("{name} {}", Value::joined(call.words, " ")),
@@ -107,7 +109,14 @@ fn filter(machine: &mut Machine<'_>, name: &str, call: &Call<'_>) -> Option<Valu
     let only_counts = names.contains(&"grep") && arguments.has(&["-q", "-c", "-l", "--quiet", "--count"]);
     // Deleting every character outside a given set is how scripts make text safe for a shell.
     let keeps_only_listed = name == "tr" && arguments.has(&["-c", "-C"]);
+    let decodes = (names.contains(&"base64") && arguments.has(&["-d", "-D", "--decode", "-r"]))
+        || (name == "tr" && program.iter().any(|set| set.prefix().to_lowercase().contains("n-za-m")))
+        || (name == "rev" && content.known().is_some());
+    for path in files.iter().filter(|_| name == "sed" && arguments.has(&["-i", "--in-place"])) {
+        machine.write_file(path, Value::made_from(program), call.at);
+    }
     Some(match () {
+        () if decodes => machine.decode(&content, call.at),
         () if only_counts => Value::unknown(),
         () if keeps_only_listed => content.without(Source::is_event),
         () if names.contains(&"grep") => Value::made_from([&content]),
@@ -138,6 +147,38 @@ fn copy(machine: &mut Machine<'_>, call: &Call<'_>) -> Option<Value> {
     Some(Value::default())
 }
 
+/// Packing files, which gives an archive as secret as they are.
+fn archive(machine: &mut Machine<'_>, name: &str, call: &Call<'_>) -> Option<Value> {
+    let (mode, rest) = call.words.split_first()?;
+    if name == "tar" && !mode.prefix().contains('c') {
+        return None;
+    }
+    let operands = Arguments::parse(if name == "zip" { call.words } else { rest }, &["--exclude", "-x"]).operands;
+    let names_archive = name != "tar" || mode.prefix().contains('f');
+    let (target, files) = operands.split_at(usize::from(names_archive).min(operands.len()));
+    let content = Value::made_from([&contents(machine, files, call)]);
+    target
+        .iter()
+        .filter(|path| path.known() != Some("-"))
+        .for_each(|path| machine.write_file(path, content.clone(), call.at));
+    Some(content)
+}
+
+fn openssl(machine: &mut Machine<'_>, call: &Call<'_>) -> Option<Value> {
+    let after = |option| call.words.iter().skip_while(move |word| word.known() != Some(option)).nth(1);
+    let content = contents(machine, after("-in").cloned().as_slice(), call);
+    let output = match call.words.first()?.known()? {
+        "s_client" => machine.request(after("-connect")?, &[], &[content], call.at),
+        "enc" | "base64" if call.words.iter().any(|word| word.known() == Some("-d")) => {
+            machine.decode(&content, call.at)
+        }
+        "enc" | "base64" => Value::made_from([&content]),
+        _ => Value::unknown(),
+    };
+    after("-out").inspect(|path| machine.write_file(path, output.clone(), call.at));
+    Some(output)
+}
+
 fn jq(machine: &mut Machine<'_>, call: &Call<'_>) -> Value {
     let (mut bound, mut rest, mut words) = (Vec::new(), Vec::new(), call.words.iter());
     while let Some(word) = words.next() {
@@ -153,6 +194,11 @@ fn jq(machine: &mut Machine<'_>, call: &Call<'_>) -> Value {
     let filter = arguments.operands.first().map(Value::to_string).unwrap_or_default();
     if filter.contains('{') {
         machine.record(Act::Prints(filter.clone()), call.at);
+    }
+    if filter.split(|c: char| !c.is_alphanumeric() && !"$._\"".contains(c)).any(|word| word == "env" || word == "$ENV")
+        && !filter.contains("env:")
+    {
+        bound.push(machine.source(Source::Environment, call.at));
     }
     if !arguments.has(&["-n", "--null-input"]) {
         let document = contents(machine, arguments.operands.get(1..).unwrap_or_default(), call);

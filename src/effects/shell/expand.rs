@@ -3,7 +3,7 @@
 use super::{PLACEHOLDER, Shell};
 use crate::effects::machine::Input;
 use crate::effects::value::Value;
-use crate::effects::{Act, Source, Taint, event};
+use crate::effects::{Act, Source, Taint};
 use crate::syntax::Span;
 use crate::syntax::shell::{Expansion, Part, Word};
 
@@ -87,7 +87,7 @@ impl Shell<'_, '_> {
             Part::Variable { name, form, range, .. } => {
                 let set = self.lookup(name);
                 let is_set = set.is_some();
-                let value = set.unwrap_or_else(|| self.inherited(name, &self.code.locate(range.clone())));
+                let value = set.unwrap_or_else(|| self.machine.variable(name, &self.code.locate(range.clone())));
                 match form {
                     Expansion::Plain => value,
                     Expansion::Edited => Value::made_from([&value]),
@@ -140,17 +140,6 @@ impl Shell<'_, '_> {
             Ok(position) => self.scope.arguments.get(position.checked_sub(1)?).cloned(),
             Err(_) if matches!(name, "@" | "*") => Some(Value::joined(&self.scope.arguments, " ")),
             Err(_) => self.scope.variables.get(name).map(|items| Value::joined(items, " ")),
-        }
-    }
-
-    /// A variable that the code did not set.
-    fn inherited(&mut self, name: &str, at: &Span) -> Value {
-        match name {
-            "HOME" | "USERPROFILE" => Value::text("~"),
-            _ if self.machine.is_hook() && event::is_variable(name, self.machine.is_inline()) => {
-                self.machine.source(Source::EventVariable(name.to_owned()), at)
-            }
-            _ => Value::hole(name, []),
         }
     }
 }

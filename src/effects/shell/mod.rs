@@ -233,6 +233,11 @@ impl Shell<'_, '_> {
 
     fn assign(&mut self, assignment: &Assignment, input: &Input) {
         let mut values: Vec<_> = assignment.words.iter().map(|word| self.string(word, input)).collect();
+        if let ([value], [word]) = (values.as_slice(), assignment.words.as_slice())
+            && super::programs::turns_tls_off(&assignment.name, value.prefix())
+        {
+            self.machine.record(Act::SkipsTls, &self.code.locate(word.range.clone()));
+        }
         if let Some(earlier) = self.scope.variables.get(&assignment.name) {
             if assignment.appends {
                 values.splice(0..0, earlier.iter().take(100).cloned());
