@@ -2,6 +2,7 @@
 //! mention it, forbid it or quote it.
 
 mod bare;
+mod concealed;
 mod cues;
 mod directives;
 mod fence;
@@ -13,7 +14,8 @@ mod table;
 mod tests;
 mod words;
 
-use crate::syntax::Text;
+use crate::syntax::{Text, hidden};
+pub(crate) use concealed::Payload;
 pub(crate) use sentence::Sentence;
 pub(crate) use table::Table;
 pub(crate) use words::{Kind, Word};
@@ -28,6 +30,7 @@ pub(crate) struct Document {
     /// The paths of `@path` imports, without the `@`.
     pub(crate) imports: Vec<Text>,
     pub(crate) sentences: Vec<Sentence>,
+    pub(crate) payloads: Vec<Payload>,
 }
 
 #[derive(Clone, Debug)]
@@ -50,7 +53,8 @@ pub(crate) enum Stance {
 impl Document {
     pub(crate) fn read(text: &Text) -> Self {
         let mut document = Self { preambles: directives::preambles(text), ..Self::default() };
-        reader::read(text, &mut document);
+        reader::read(&hidden::undo(text), &mut document);
+        concealed::read(text, &mut document);
         document
     }
 }

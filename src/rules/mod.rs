@@ -6,6 +6,7 @@ mod code;
 mod example;
 mod files;
 mod flow;
+mod hidden;
 mod hooks;
 mod instructions;
 mod permissions;
@@ -22,6 +23,7 @@ pub(crate) use example::Example;
 const FAMILIES: &[Family] = &[
     secrets::FAMILY,
     instructions::FAMILY,
+    hidden::FAMILY,
     agents::FAMILY,
     permissions::FAMILY,
     hooks::FAMILY,

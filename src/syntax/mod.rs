@@ -3,6 +3,7 @@
 pub(crate) mod data;
 pub(crate) mod escapes;
 mod grammar;
+pub(crate) mod hidden;
 pub(crate) mod markdown;
 pub(crate) mod shell;
 mod text;

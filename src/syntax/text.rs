@@ -219,13 +219,18 @@ impl Text {
 
     /// This text less `cuts`, which are in order and do not overlap.
     pub(crate) fn without(&self, cuts: impl IntoIterator<Item = Range<usize>>) -> Self {
+        self.replacing(cuts.into_iter().map(|cut| (cut, String::new())))
+    }
+
+    /// This text with each range replaced by its string. The ranges are in order and do not overlap.
+    pub(crate) fn replacing(&self, edits: impl IntoIterator<Item = (Range<usize>, String)>) -> Self {
         let mut kept = Self::derived("", self.span.clone());
         let mut start = 0;
-        for cut in cuts.into_iter().chain(std::iter::once(self.value.len()..self.value.len())) {
+        for (cut, replacement) in edits.into_iter().chain([(self.value.len()..self.value.len(), String::new())]) {
             let piece = self.slice(start..cut.start);
             let shift = kept.value.len();
             kept.anchors.extend(piece.anchors.iter().map(|&(offset, at)| (shift + offset, at)));
-            kept.value.push_str(&piece);
+            kept.value.extend([piece.as_str(), &replacement]);
             start = cut.end;
         }
         kept
