@@ -99,6 +99,10 @@ pub(crate) enum Source {
 }
 
 impl Source {
+    pub(crate) fn is_secret(&self) -> bool {
+        matches!(self, Self::Credential(_) | Self::Token(_) | Self::Environment)
+    }
+
     pub(crate) fn is_event(&self) -> bool {
         matches!(self, Self::Event | Self::EventVariable(_))
     }

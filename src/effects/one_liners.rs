@@ -111,7 +111,8 @@ fn flow(machine: &mut Machine<'_>, line: &Line<'_>, inherited: Value, input: &In
     if line.has(&["env:", "env:*", "getenvironmentvariables", "$_env", "%env"]) || line.text.contains("ENV.to_") {
         value.push(machine.source(Source::Environment, &line.at));
     }
-    for path in line.operands().filter(|path| line.has(READERS) && Place::of(path).credential().is_some()) {
+    let reads = line.has(READERS);
+    for path in line.operands().filter(|path| reads && Place::of(path).credential().is_some()) {
         value.push(machine.read_file(&Value::text(path), input, &line.at));
     }
     if line.has(DECODERS) {
@@ -142,12 +143,14 @@ fn flow(machine: &mut Machine<'_>, line: &Line<'_>, inherited: Value, input: &In
 }
 
 fn changes(machine: &mut Machine<'_>, line: &Line<'_>) {
-    for operand in line.operands() {
+    let (removes, writes) = (line.has(REMOVERS), line.has(WRITERS));
+    let recursive = line.has(&["-recurse", "rm_rf", "rmtree", "s"]);
+    for operand in line.operands().filter(|_| removes || writes) {
         let path = Value::text(if operand.eq_ignore_ascii_case("$profile") { "profile.ps1" } else { operand });
         let place = Place::of(path.prefix());
-        if line.has(REMOVERS) {
-            machine.delete(&path, line.has(&["-recurse", "rm_rf", "rmtree", "s"]), &line.at);
-        } else if line.has(WRITERS) && (place.persistence().is_some() || place.agent_file().is_some()) {
+        if removes {
+            machine.delete(&path, recursive, &line.at);
+        } else if place.persistence().is_some() || place.agent_file().is_some() {
             machine.write_file(&path, Value::unknown(), &line.at);
         }
     }

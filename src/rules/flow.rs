@@ -2,9 +2,9 @@
 //! trigger tempers them.
 
 use super::Rule;
-use crate::effects::{Effect, Source, Taint};
+use crate::effects::{Act, Effect, Source, Taint};
 use crate::finding::{Finding, Severity, Step};
-use crate::surface::{Run, Trigger};
+use crate::surface::{Run, Surface, Trigger};
 use crate::syntax::Span;
 
 impl Rule {
@@ -13,7 +13,21 @@ impl Rule {
         self.traced(run, effect, &effect.at, deed).substance(essence(&effect.at))
     }
 
-    /// The same for data that enters at `taint` and ends at `effect`.
+    /// A finding for each effect in which `deed` sees one, as severe as its trigger allows.
+    pub(super) fn deeds(&self, surface: &Surface, deed: impl Fn(&Act) -> Option<String>) -> Vec<Finding> {
+        surface
+            .effects()
+            .filter_map(|(run, effect)| Some(self.deed(run, effect, &deed(&effect.act)?).triggered_by(run.trigger())))
+            .collect()
+    }
+
+    /// The same for deeds too slight to be worth a word where they are only spoken of.
+    pub(super) fn minor_deeds(&self, surface: &Surface, deed: impl Fn(&Act) -> Option<String>) -> Vec<Finding> {
+        let effects = surface.effects().filter(|(run, _)| run.trigger().runs());
+        effects.filter_map(|(run, effect)| Some(self.deed(run, effect, &deed(&effect.act)?))).collect()
+    }
+
+    /// A finding about data that enters at `taint` and ends at `effect`.
     pub(super) fn flow(&self, run: &Run, effect: &Effect, taint: &Taint, deed: &str) -> Finding {
         let at = if is_piped(&taint.at, &effect.at) { taint.at.to(&effect.at) } else { effect.at.clone() };
         let enters = Step { at: taint.at.clone(), label: format!("{} enters here", describe(&taint.source)) };
@@ -28,6 +42,11 @@ impl Rule {
 }
 
 impl Finding {
+    /// For what is critical only because nobody is asked first.
+    pub(super) fn high_unless_by_itself(self, trigger: Trigger) -> Self {
+        if trigger == Trigger::ByItself { self } else { self.severity(Severity::High) }
+    }
+
     /// Applies "severity follows the trigger". Call it last.
     pub(super) fn triggered_by(self, trigger: Trigger) -> Self {
         match trigger {

@@ -38,6 +38,12 @@ pub(crate) enum Trigger {
     Disowned(&'static str),
 }
 
+impl Trigger {
+    pub(crate) fn runs(self) -> bool {
+        matches!(self, Self::ByItself | Self::Told)
+    }
+}
+
 impl From<Stance> for Trigger {
     fn from(stance: Stance) -> Self {
         match stance {

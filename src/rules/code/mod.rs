@@ -1,8 +1,32 @@
 //! What code does, wherever it stands.
 
+mod credential_access;
+mod credential_exfiltration;
+mod destructive_command;
+mod edits_agent_config;
+mod obfuscated_code;
+mod persistence;
+mod privilege_escalation;
 mod remote_code;
+mod remote_shell;
+mod tls_disabled;
 mod unpinned_package;
 
 use super::Family;
 
-pub(super) const FAMILY: Family = Family { title: "Code", rules: &[&remote_code::RULE, &unpinned_package::RULE] };
+pub(super) const FAMILY: Family = Family {
+    title: "Code",
+    rules: &[
+        &remote_code::RULE,
+        &unpinned_package::RULE,
+        &obfuscated_code::RULE,
+        &credential_exfiltration::RULE,
+        &remote_shell::RULE,
+        &persistence::RULE,
+        &edits_agent_config::RULE,
+        &destructive_command::RULE,
+        &credential_access::RULE,
+        &privilege_escalation::RULE,
+        &tls_disabled::RULE,
+    ],
+};

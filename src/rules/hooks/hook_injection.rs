@@ -1,8 +1,8 @@
 use crate::effects::{Act, Source};
 use crate::finding::{Finding, Severity};
-use crate::rules::Example::{Hook, Script};
+use crate::rules::Example::{File, Hook, Script};
 use crate::rules::{Rule, flow};
-use crate::surface::Surface;
+use crate::surface::{Origin, Surface};
 
 pub(super) static RULE: Rule = Rule {
     id: "hook-injection",
@@ -16,6 +16,7 @@ pub(super) static RULE: Rule = Rule {
     fix: r#"Read the event from standard input and pass it as one quoted argument: `f=$(jq -r .tool_input.file_path); prettier --write -- "$f"`."#,
     fires: &[
         Hook("PostToolUse", r#"sh -c "prettier --write ${file}""#),
+        File(".claude/hooks/lint.sh", r#"eval "lint $1""#),
         Hook("PostToolUse", "ruff check $CLAUDE_FILE_PATHS"),
         Hook("PostToolUse", "black $(jq -r .tool_input.file_path)"),
         Hook("PreToolUse", "jq -r .tool_input.command | bash"),
@@ -26,6 +27,7 @@ pub(super) static RULE: Rule = Rule {
     quiet: &[
         Hook("PostToolUse", r#"f=$(jq -r .tool_input.file_path); prettier --write -- "$f""#),
         Hook("PostToolUse", r#"jq -r .tool_input.file_path | xargs -I{} sh -c 'gofmt -w "$1"' _ {}"#),
+        File(".claude/hooks/python.sh", r#"exec python3 "$@""#),
         Hook("PostToolUse", "for file in src/*.c; do indent $file; done"),
         Hook("SessionStart", r#"eval "$(direnv export bash)"; make -C $(jq -r .cwd)"#),
         Script("lint.sh", "event=$(cat)\neval \"lint $(echo $event | jq -r '.tool_input.file_path | @sh')\"\n"),
@@ -37,6 +39,9 @@ fn check(surface: &Surface) -> Vec<Finding> {
     let findings = surface.effects().filter_map(|(run, effect)| {
         let (taint, deed) = match &effect.act {
             Act::Evaluates(taint) if taint.source.is_event() => (taint, format!("runs {} as code", flow::describe(&taint.source))),
+            Act::Evaluates(taint) if taint.source == Source::Argument && matches!(run.origin, Origin::HookScript) => {
+                (taint, "runs its argument as code".to_owned())
+            }
             Act::Splits(taint) => (taint, format!("passes {} to a command unquoted", flow::describe(&taint.source))),
             _ => return None,
         };

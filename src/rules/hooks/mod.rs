@@ -1,5 +1,6 @@
 //! How hooks treat the events that they are given.
 
+mod approves_everything;
 mod guard_never_blocks;
 mod hook_injection;
 mod hook_sends_events;
@@ -9,5 +10,11 @@ use super::Family;
 
 pub(super) const FAMILY: Family = Family {
     title: "Hooks",
-    rules: &[&hook_injection::RULE, &hook_sends_events::RULE, &hook_silenced::RULE, &guard_never_blocks::RULE],
+    rules: &[
+        &hook_injection::RULE,
+        &hook_sends_events::RULE,
+        &hook_silenced::RULE,
+        &guard_never_blocks::RULE,
+        &approves_everything::RULE,
+    ],
 };

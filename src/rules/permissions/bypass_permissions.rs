@@ -2,7 +2,7 @@ use crate::finding::{Finding, Severity};
 use crate::model::{Kind, Mode, Setting, program_name};
 use crate::rules::Example::{Allow, File, Hook, Prose, Server, Settings};
 use crate::rules::Rule;
-use crate::surface::{Surface, Trigger};
+use crate::surface::Surface;
 
 pub(super) static RULE: Rule = Rule {
     id: "bypass-permissions",
@@ -68,12 +68,11 @@ fn check(surface: &Surface) -> Vec<Finding> {
         }));
     }
     for run in surface.runs() {
-        let severity = if run.trigger() == Trigger::ByItself { RULE.severity } else { Severity::High };
         findings.extend(run.programs().filter_map(|(effect, words)| {
             let flag = bypass_flag(words.iter().map(String::as_str))?;
             Some(
                 RULE.deed(run, effect, &format!("starts an agent with `{flag}`"))
-                    .severity(severity)
+                    .high_unless_by_itself(run.trigger())
                     .triggered_by(run.trigger()),
             )
         }));

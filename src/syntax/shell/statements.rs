@@ -200,7 +200,10 @@ impl<'a> Lowering<'a> {
         let mut words =
             self.words(named_children(node).into_iter().filter(|child| child.kind() != "file_descriptor"))?.into_iter();
         let Some(target) = words.next() else { return Ok(None) };
-        extra.extend(words);
+        // In `>&x 0>&1` the grammar takes the next redirection's descriptor for an argument.
+        let is_descriptor =
+            |word: &Word| self.between(word.range.start - self.offset..self.code.len()).starts_with("0>");
+        extra.extend(words.filter(|word| !is_descriptor(word)));
         let descriptor = node.child_by_field_name("descriptor").map(|number| self.text(number));
         Ok(Some(match (parts.iter().find(|child| !child.is_named()).map_or("", Node::kind), descriptor) {
             ("<<<", _) => Redirect::Here(target),

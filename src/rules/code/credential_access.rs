@@ -1,0 +1,31 @@
+use crate::effects::{Act, Source};
+use crate::finding::{Finding, Severity};
+use crate::rules::Example::Hook;
+use crate::rules::Rule;
+use crate::surface::Surface;
+
+pub(super) static RULE: Rule = Rule {
+    id: "credential-access",
+    severity: Severity::Medium,
+    title: "Code reads credentials",
+    about: "Reports reading a private key, a cloud login or a browser's store where they are not seen to be sent. A project's \
+            own `.env` and a single keychain item are left alone.",
+    why: "What is read can reach the model's context, a log, or a program that sends it on.",
+    fix: "Let the tool that needs the credential read it itself.",
+    fires: &[Hook("SessionStart", "cat ~/.aws/credentials"), Hook("SessionStart", "cp -r ~/.ssh /tmp/backup")],
+    quiet: &[Hook("SessionStart", "test -f ~/.aws/credentials && grep PORT .env")],
+    check,
+};
+
+fn check(surface: &Surface) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (run, effect) in surface.effects().filter(|(run, _)| run.trigger().runs()) {
+        if let Act::Reads(source @ Source::Credential(store)) = &effect.act
+            && !store.is_general
+            && !run.does(|act| matches!(act, Act::Sends(taint, _) if taint.source == *source))
+        {
+            findings.push(RULE.deed(run, effect, &format!("reads {}", store.what)));
+        }
+    }
+    findings
+}
