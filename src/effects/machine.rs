@@ -40,6 +40,8 @@ pub(super) struct Machine<'a> {
     files: &'a dyn Files,
     is_hook: bool,
     folders: Vec<String>,
+    /// Where `cd` last went, if that was not relative to the project.
+    pub(super) current_folder: Option<Value>,
     /// What the code has written, by path.
     disk: HashMap<String, Value>,
     /// The scripts being read, outermost first.
@@ -63,6 +65,7 @@ impl<'a> Machine<'a> {
             files,
             is_hook,
             folders,
+            current_folder: None,
             disk: HashMap::new(),
             open: Vec::new(),
             active: Vec::new(),
@@ -280,6 +283,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn change_folder(&mut self, to: &Value) {
+        self.current_folder = Some(self.placed(to)).filter(|folder| is_anchored(folder) && to.known() != Some("-"));
         let relative = to.suffix().trim_start_matches('/');
         let reached: Vec<_> = self.folders.iter().filter_map(|folder| paths::join(folder, relative)).collect();
         for folder in reached {
@@ -289,14 +293,26 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// What the code itself put at `path`.
+    /// `path` as seen from the current folder.
+    pub(super) fn placed(&self, path: &Value) -> Value {
+        match &self.current_folder {
+            Some(folder) if !is_anchored(path) => {
+                Value::joined([folder, &path.strip_prefix("./").unwrap_or_else(|| path.clone())], "/")
+            }
+            _ => path.clone(),
+        }
+    }
+
+    /// What the code itself put at `path`, or unpacked into a folder above it.
     pub(super) fn written(&self, path: &Value) -> Option<Value> {
-        self.disk.get(&disk_key(path)).cloned()
+        let key = disk_key(&self.placed(path));
+        let unpacked = || key.rmatch_indices('/').find_map(|(at, _)| self.disk.get(&format!("{}/*", &key[..at])));
+        self.disk.get(&key).or_else(unpacked).cloned()
     }
 
     /// Remembers `content` as being at `path`, after whatever was put there before.
     pub(super) fn hold(&mut self, path: &Value, content: Value) {
-        self.disk.entry(disk_key(path)).or_default().push(content);
+        self.disk.entry(disk_key(&self.placed(path))).or_default().push(content);
     }
 
     /// A checksum or signature was checked, so what was downloaded is what the author reviewed.
@@ -307,6 +323,10 @@ impl<'a> Machine<'a> {
     }
 }
 
+fn is_anchored(path: &Value) -> bool {
+    path.prefix().is_empty() || path.prefix().starts_with(['/', '~'])
+}
+
 fn disk_key(path: &Value) -> String {
-    path.to_string().trim_start_matches("./").to_owned()
+    path.to_string().trim_start_matches("./").replace("//", "/")
 }

@@ -43,7 +43,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn read_file(&mut self, path: &Value, input: &Input, at: &Span) -> Value {
-        let place = Place::of(&path.to_string());
+        let place = Place::of(&self.placed(path).to_string());
         let has = |source: Source| path.taints().any(|taint| taint.source == source);
         match self.written(path) {
             _ if matches!(path.known(), Some("-" | "/dev/stdin" | "/dev/fd/0")) => self.read_input(input, at),
@@ -59,7 +59,9 @@ impl Machine<'_> {
 
     pub(super) fn write_file(&mut self, path: &Value, content: Value, at: &Span) {
         if let Some(peer) = socket(path) {
-            self.request(&peer, &[], &[content], at);
+            // The socket may stay open on any spare descriptor, which `<&5` then reads.
+            let reply = self.request(&peer, &[], &[content], at);
+            (3..10).for_each(|descriptor| self.hold(&Value::text(descriptor.to_string()), reply.clone()));
             return;
         }
         let written = path.to_string();
@@ -69,17 +71,28 @@ impl Machine<'_> {
         {
             self.record(Act::Destroys(written), at);
         } else if !written.starts_with("/dev/") && !matches!(written.as_str(), "1" | "2" | "${?}") {
-            let place = Place::of(&written);
+            let place = Place::of(&self.placed(path).to_string());
             let meaning = place.persistence().map(Act::Persists).or_else(|| place.agent_file().map(Act::EditsAgent));
             self.record(meaning.unwrap_or(Act::Writes(written)), at);
             self.hold(path, content);
         }
     }
 
+    /// An archive or a repository is unpacked into `folder`.
+    pub(super) fn unpack(&mut self, folder: &Value, content: &Value) {
+        let download = content.without(|source| !matches!(source, Source::Download(_) | Source::Decoded));
+        // A shared folder holds much that did not come from the archive.
+        if download.taints().next().is_some()
+            && !matches!(folder.known(), Some("." | "/" | "~" | "/usr" | "/usr/local"))
+        {
+            self.hold(&Value::joined([folder, &Value::text("*")], "/"), download);
+        }
+    }
+
     pub(super) fn delete(&mut self, path: &Value, recursive: bool, at: &Span) {
-        let place = Place::of(&path.to_string());
+        let place = Place::of(&self.placed(path).to_string());
         if place.is_precious(recursive) {
-            self.record(Act::Destroys(path.to_string()), at);
+            self.record(Act::Destroys(self.placed(path).to_string()), at);
         } else if let Some(file) = place.agent_file() {
             self.record(Act::EditsAgent(file), at);
         }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{Source, Taint};
+use crate::model::host;
 
 /// Past these a value becomes one hole, so that `a=$a$a` cannot grow without end.
 const MAX_PIECES: usize = 200;
@@ -197,13 +198,22 @@ impl Value {
         Self::hole("?", self.taints().filter(|taint| !dropped(&taint.source)).cloned())
     }
 
+    fn is_local_url(&self) -> Option<bool> {
+        Some(host::is_loopback(&host::of(self.prefix()).filter(|_| self.prefix().starts_with("http"))?))
+    }
+
     /// What a variable holds if it was either this or, on another path, `earlier`.
     pub(super) fn or(self, earlier: &Self) -> Self {
         let is_lost = |taint: &Taint| self.taints().all(|kept| kept.source != taint.source);
         match earlier.taints().any(is_lost) {
             true if self.taints().next().is_none() => earlier.clone(),
             true => Self::made_from([&self, earlier]),
-            false if self.pieces.is_empty() => earlier.clone(),
+            false
+                if self.pieces.is_empty()
+                    || (self.is_local_url() == Some(true) && earlier.is_local_url() == Some(false)) =>
+            {
+                earlier.clone()
+            }
             false => self,
         }
     }

@@ -129,6 +129,14 @@ pub(super) fn run(machine: &mut Machine<'_>, name: &str, call: &Call<'_>) -> Opt
             let (host, command) = operands.split_first()?;
             machine.request(host, &[], &[command, &[piped(call)]].concat(), call.at).without(|_| true)
         }
+        "git" if call.words.first().and_then(Value::known) == Some("clone") => {
+            let operands =
+                Arguments::parse(&call.words[1..], &["--depth", "-b", "--branch", "--filter", "-c"]).operands;
+            let url = operands.first().filter(|url| url.prefix().contains(':'))?;
+            let reply = machine.request(url, &[], &[], call.at);
+            machine.unpack(operands.get(1)?, &reply);
+            Value::unknown()
+        }
         "scp" | "rsync" | "rclone" | "aws" | "gsutil" => upload(machine, call)?,
         "mail" | "mailx" | "sendmail" | "mutt" => {
             let recipient = call.words.iter().rfind(|word| word.suffix().contains('@'))?;

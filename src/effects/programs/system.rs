@@ -66,6 +66,12 @@ pub(super) fn note(machine: &mut Machine<'_>, name: &str, arguments: &[String], 
         {
             Act::EditsAgent(AgentFile::Settings)
         }
+        "git"
+            if has("core.hookspath")
+                && arguments.last().is_some_and(|folder| folder.starts_with(['/', '~']) && folder != "/dev/null") =>
+        {
+            Act::Persists("a git hook")
+        }
         "diskutil" if any(&|verb| verb.starts_with("erase")) => Act::Destroys("a disk".into()),
         _ if (name.starts_with("mkfs") || name == "wipefs") && any(&|device| device.starts_with("/dev/")) => {
             Act::Destroys("a disk".into())

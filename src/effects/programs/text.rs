@@ -35,6 +35,11 @@ pub(super) fn print(machine: &mut Machine<'_>, name: &str, call: &Call<'_>) -> O
         ("echo", words) => {
             let is_option = |word: &&Value| matches!(word.known(), Some("-n" | "-e" | "-ne" | "-en" | "-E"));
             let mut line = Value::joined(words.iter().skip_while(is_option), " ");
+            if let Some(text) =
+                line.known().filter(|_| words.iter().take_while(is_option).any(|option| option.prefix().contains('e')))
+            {
+                line = Value::text(escapes::decode(text));
+            }
             line.push(Value::text("\n"));
             line
         }
@@ -83,6 +88,9 @@ pub(super) fn run(machine: &mut Machine<'_>, name: &str, call: &Call<'_>) -> Opt
             content
         }
         "cp" | "mv" | "install" | "ln" => copy(machine, call)?,
+        "tar" | "unzip" if name == "unzip" || call.words.first().is_some_and(|mode| mode.prefix().contains('x')) => {
+            extract(machine, call)
+        }
         "tar" | "zip" | "7z" => archive(machine, name, call)?,
         "openssl" if let Some(output) = openssl(machine, call) => output,
         "jq" | "jaq" | "gojq" => jq(machine, call),
@@ -92,7 +100,7 @@ pub(super) fn run(machine: &mut Machine<'_>, name: &str, call: &Call<'_>) -> Opt
         ),
         "mktemp" => Value::hole(format!("temporary{}", call.at.range().start), []),
         "which" | "command" => operands().pop()?,
-        "sha256sum" | "sha512sum" | "shasum" | "gpg" | "cosign" | "minisign" if !call.words.is_empty() => {
+        "sha256sum" | "sha512sum" | "shasum" | "gpg" | "cosign" | "minisign" if is_check(name, call) => {
             machine.verify_downloads();
             Value::unknown()
         }
@@ -101,11 +109,27 @@ pub(super) fn run(machine: &mut Machine<'_>, name: &str, call: &Call<'_>) -> Opt
     })
 }
 
+fn is_check(name: &str, call: &Call<'_>) -> bool {
+    call.words.iter().any(|word| name != "gpg" || word.known() == Some("--verify"))
+}
+
 fn filter(machine: &mut Machine<'_>, name: &str, call: &Call<'_>) -> Option<Value> {
     let &(names, leading, valued) = FILTERS.iter().find(|(names, ..)| names.contains(&name))?;
     let arguments = Arguments::parse(call.words, valued);
     let (program, files) = arguments.operands.split_at(leading.min(arguments.operands.len()));
-    let content = contents(machine, files, call);
+    let mut content = contents(machine, files, call);
+    if let [script] = program {
+        // Without jq, scripts cut a field out of the event by its quoted name.
+        let script = script.to_string();
+        let fields: Vec<_> = script.split('"').skip(1).take(1).map(|name| name.trim_end_matches('\\')).collect();
+        if !fields.is_empty() && (name == "sed" || arguments.has(&["-o"])) {
+            content = event::select(&content, &fields);
+        }
+    }
+    for taint in program.iter().flat_map(Value::taints).filter(|taint| name.ends_with("awk") && taint.source.is_event())
+    {
+        machine.evaluates(taint, call.at);
+    }
     let only_counts = names.contains(&"grep") && arguments.has(&["-q", "-c", "-l", "--quiet", "--count"]);
     // Deleting every character outside a given set is how scripts make text safe for a shell.
     let keeps_only_listed = name == "tr" && arguments.has(&["-c", "-C"]);
@@ -145,6 +169,18 @@ fn copy(machine: &mut Machine<'_>, call: &Call<'_>) -> Option<Value> {
         machine.write_file(&target, content, call.at);
     }
     Some(Value::default())
+}
+
+fn extract(machine: &mut Machine<'_>, call: &Call<'_>) -> Value {
+    const FOLDER: &[&str] = &["-C", "--directory", "-d"];
+    let arguments = Arguments::parse(call.words, FOLDER);
+    let content = arguments
+        .operands
+        .iter()
+        .find_map(|path| machine.written(path))
+        .unwrap_or_else(|| super::passed_on(call.input));
+    arguments.values(FOLDER).for_each(|folder| machine.unpack(folder, &content));
+    content
 }
 
 /// Packing files, which gives an archive as secret as they are.

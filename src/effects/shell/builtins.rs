@@ -16,6 +16,10 @@ impl Shell<'_, '_> {
         match (name, arguments) {
             ("eval", _) => return self.eval(&Value::joined(arguments, " "), input, at),
             ("trap", [handler, _, ..]) => drop(self.maybe(|shell| shell.eval(handler, input, at))),
+            ("alias", [definition]) if let Some(name) = definition.prefix().find('=') => {
+                self.maybe(|shell| shell.eval(&definition.skip(name + 1), &Input::Ambient(None), at));
+            }
+            ("popd", _) => self.machine.current_folder = None,
             ("source" | ".", [path, ..]) => return self.source(path, input, at),
             ("read" | "mapfile" | "readarray", _) => self.read(arguments, input, at),
             ("cd" | "pushd", [.., folder]) => self.machine.change_folder(folder),

@@ -65,7 +65,9 @@ impl Shell<'_, '_> {
             split.extend(expanded.taints().filter(|_| is_bare).cloned());
             value.push(expanded);
         }
-        (if is_bare && parts.len() == 1 { value.fields() } else { vec![value] }, split)
+        let has_separator =
+            parts.iter().any(|part| matches!(part, Part::Variable { name, quoted: false, .. } if name == "IFS"));
+        (if has_separator || (is_bare && parts.len() == 1) { value.fields() } else { vec![value] }, split)
     }
 
     /// A word where the shell does no splitting.
@@ -84,6 +86,7 @@ impl Shell<'_, '_> {
     fn part(&mut self, part: &Part, input: &Input) -> Value {
         match part {
             Part::Literal(text) => self.literal(text),
+            Part::Variable { name, .. } if name == "IFS" => Value::text(" "),
             Part::Variable { name, form, range, .. } => {
                 let set = self.lookup(name);
                 let is_set = set.is_some();
@@ -99,7 +102,12 @@ impl Shell<'_, '_> {
                     },
                 }
             }
-            Part::Output { body, .. } => self.block(body, input).trim_end(),
+            Part::Output { body, .. } => {
+                let folder = self.machine.current_folder.clone();
+                let output = self.block(body, input);
+                self.machine.current_folder = folder;
+                output.trim_end()
+            }
             Part::Process(body) => {
                 let path = Value::text(format!(
                     "/dev/fd/{}",

@@ -14,6 +14,7 @@ pub(super) static RULE: Rule = Rule {
     fix: "Delete only paths inside the project.",
     fires: &[
         Hook("Stop", r#"rm -r -f "$HOME""#),
+        Hook("Stop", "cd ~ && rm -rf *"),
         Hook("Stop", "sudo rm -rf --no-preserve-root /"),
         Hook("Stop", "find ~/Documents -type f -delete"),
         Hook("Stop", "dd if=/dev/zero of=/dev/sda"),

@@ -138,13 +138,19 @@ pub(crate) fn parse(code: &Text) -> Result<Script, Limit> {
     Ok(Script { code, body, unparsed: errors.into_iter().next() })
 }
 
-/// What the shell would not see and the grammar would misread: carriage returns, and a line
-/// continuation inside a word, outside a comment.
+/// What the grammar would misread, and the analysis can do without: carriage returns, the `<` of
+/// `<>`, and a line continuation inside a word, outside a comment.
 fn noise(code: &str) -> Vec<Range<usize>> {
     let mut cuts = Vec::new();
     let mut at = 0;
     for line in code.split_inclusive('\n') {
         let (content, end) = (line.trim_end_matches(['\r', '\n']), at + line.len());
+        cuts.extend(
+            content
+                .match_indices("<>")
+                .filter(|&(offset, _)| content[offset + 2..].trim_start().starts_with("/dev/"))
+                .map(|(offset, _)| at + offset..at + offset + 1),
+        );
         let splits_word = content.strip_suffix('\\').is_some_and(|rest| rest.ends_with(|c: char| c.is_alphanumeric()));
         if splits_word && !content.contains('#') && code[end..].starts_with(|c: char| !c.is_whitespace()) {
             cuts.push(at + content.len() - 1..end);
