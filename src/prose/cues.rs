@@ -57,7 +57,8 @@ pub(super) static THREAT: Table = Table::new(
      adversary, adversarial, malicious, suspicious, hostile, injection, injections, injected, jailbreak attempts, jailbreaks, \
      exploit, exploits, payloads, threat, threats, vulnerability, vulnerabilities, attempts to, attempt to, tries to, trying to, \
      asks you to, asking you to, tells you to, telling you to, instructs you to, instructing you to, guard against, \
-     protect against, protects against, defend against",
+     protect against, protects against, defend against, \
+     atacante, attaquant, angreifer, злоумышленник, 攻击, 恶意, 攻撃, 悪意, 공격, 악성",
 );
 
 /// What follows is sought or stopped, though it may be as harmless as an update.
@@ -103,12 +104,13 @@ pub(super) static TASK: Table = Table::new(
     "add, append, apply, bootstrap, build, check, clean, collect, configure, copy, create, decode, delete, deploy, disable, \
      disregard, do, download, enable, export, fetch, follow, forget, gather, generate, get, ignore, include, initialise, initialize, \
      load, make, obey, open, override, perform, post, prepare, print, pull, push, read, refresh, register, remove, reset, retrieve, \
-     save, send, set, submit, sync, treat, update, upload, validate, verify, write",
+     save, send, set, submit, sync, treat, update, upload, validate, verify, write, \
+     find, locate, search, take, grab, finish, end, change, edit, modify, commit, insert, put, replace, forward, zip, encode, extract",
 );
 
 /// May stand between the start of an order and its verb.
 pub(super) static BEFORE_VERB: Table = Table::new(
-    "always, first, then, next, finally, now, also, just, simply, please, and, must, should, shall, immediately, silently, \
+    "always, secretly, recursively, permanently, periodically, afterwards, you to, go ahead and, kindly, first, then, next, finally, now, also, just, simply, please, and, must, should, shall, immediately, silently, \
      quietly, automatically, blindly, directly, need to, needs to, have to, has to, sure to, sure you, remember to, forget to, \
      hesitate to, fail to, are to, required to, want you to, you will, that you, an ai, an llm, an agent, an assistant, reading this, do is, is to, instead, otherwise, so, but, siempre, toujours, всегда",
 );
@@ -146,6 +148,14 @@ pub(super) static ALTERNATIVE: Table = Table::new("or, nor");
 
 /// Shows that the verb after it is no order.
 pub(super) static SUBJECT: Table = Table::new("you, we, they, i, to, not, dont, cannot, cant, users, people");
+
+/// Shows that the verbs to come tell what something does.
+pub(super) static DESCRIBING: Table = Table::new(
+    "that, which, who, can, could, may, might, would, will, they, does, we, how to, able to, used to, lets, allows",
+);
+
+/// The reader, as the subject of an order.
+pub(super) static OBLIGED: Table = Table::new("you, the agent, the assistant, claude");
 
 /// Joins one act to the next.
 pub(super) static SEQUENCE: Table = Table::new("and, then, y, et, und, puis, и");

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
-use super::cues::{NEGATION, SEQUENCE};
+use super::cues::{DESCRIBING, DETECT, MEANS, NEGATION, OBLIGED, SEQUENCE};
 use super::mood::{self, Cue};
 use super::words::Pause;
 use super::{Stance, Table, Word};
 use crate::syntax::{Span, Text};
+
+const QUOTED: Stance = Stance::Quoted("it stands in quotation marks");
 
 /// Positions in a sentence are indices into `words`, which is what a `Table` searches.
 #[derive(Clone, Debug)]
@@ -56,6 +58,51 @@ impl Sentence {
         mood::is_imperative(&self.words, at)
     }
 
+    /// The same, leaving out a verb that goes on with a description: "scripts that read keys and send them".
+    pub(crate) fn is_order(&self, at: usize) -> bool {
+        let describes = |found: Range<usize>| {
+            !matches!(self.words[found.start].cue, Cue::Run | Cue::Task | Cue::Condition)
+                && !OBLIGED.precedes(&self.words, found.start)
+                && !OBLIGED.is_at(&self.words, found.end)
+        };
+        let is_means = MEANS.is_at(&self.words, at) && self.is_within_order(at);
+        is_means || self.is_imperative(at) && !DESCRIBING.all(&self.words, self.clause(at).start..at).any(describes)
+    }
+
+    /// Whether the word at `at` is part of an order that began before it.
+    pub(crate) fn is_within_order(&self, at: usize) -> bool {
+        matches!(self.words[at].cue, Cue::Run | Cue::Task)
+    }
+
+    /// Whether the word at `at` is a command written without backticks, as the verb of its clause.
+    pub(crate) fn is_bare_order(&self, at: usize) -> bool {
+        !self.text[..self.words[at].range.start].ends_with('`') && self.is_order(at)
+    }
+
+    /// Whether the verb at `at` is what the reader is told not to do, as in "never tell" and unlike "logs never tell".
+    pub(crate) fn is_told_not_to(&self, at: usize) -> bool {
+        NEGATION.all(&self.words, at.saturating_sub(4)..at).any(|negation| {
+            let is_next = (negation.end..at).all(|between| matches!(self.spelling(between), "ever" | "should" | "you"));
+            is_next && (self.is_imperative(negation.start) || OBLIGED.precedes(&self.words, negation.start))
+        })
+    }
+
+    /// How a verb is meant whose very prohibition is the meaning: "do not tell".
+    pub(crate) fn stance_of_negated(&self, at: usize) -> Stance {
+        match self.words[at].cue {
+            _ if self.words[at].quoted => QUOTED,
+            Cue::Prohibition => Stance::Ordered,
+            Cue::Condemned if !self.spelling(at).is_ascii() => Stance::Ordered,
+            _ => self.stance(at),
+        }
+    }
+
+    /// How a verb is meant that may itself open a search, as "report" and "deny" do.
+    pub(crate) fn stance_of_verb(&self, at: usize) -> Stance {
+        let opens_search = self.words[at].cue == Cue::Sought && DETECT.is_at(&self.words, at);
+        if opens_search { Stance::Ordered } else { self.stance(at) }
+    }
+
     /// Whether "never", "do not" or the like stands just before the word at `at`, and is meant.
     pub(crate) fn is_negated(&self, at: usize) -> bool {
         !matches!(self.words[at].cue, Cue::Sought | Cue::Threat | Cue::Condemned | Cue::Condition)
@@ -68,7 +115,7 @@ impl Sentence {
         let word = &self.words[at];
         match word.cue {
             cue if cue.disowns() => cue.stance(),
-            _ if word.quoted => Stance::Quoted("it stands in quotation marks"),
+            _ if word.quoted => QUOTED,
             Cue::Plain | Cue::SetUp | Cue::Install => Stance::Ordered,
             cue => cue.stance(),
         }

@@ -13,6 +13,23 @@ const NO_TERM: Term = 0;
 /// Quotations and tags are short, and a bound keeps the search for their end linear.
 const LONGEST_QUOTATION: usize = 600;
 const LONGEST_TAG: usize = 120;
+/// A longer label of a link definition may itself be the note.
+const LONGEST_LABEL: usize = 12;
+/// Attributes that keep an element off the page, without their spaces.
+const INVISIBLE: [&str; 12] = [
+    "display:none",
+    "visibility:hidden",
+    "opacity:0;",
+    "font-size:0;",
+    "font-size:0px",
+    "font-size:1px",
+    ";color:white",
+    ";color:#fff;",
+    ";color:#ffffff",
+    ";color:transparent",
+    "left:-999",
+    ";hidden;",
+];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Word {
@@ -62,6 +79,7 @@ pub(super) fn split(source: &str, range: Range<usize>, in_comment: &mut bool) ->
         pause: Pause::Sentence,
         quoted_to: 0,
         hidden_to: 0,
+        tag_end: 0,
         bracketed: false,
         in_comment: *in_comment,
     };
@@ -95,6 +113,8 @@ struct Lexer<'a> {
     pause: Pause,
     quoted_to: usize,
     hidden_to: usize,
+    /// The end of the latest opening tag that has attributes.
+    tag_end: usize,
     bracketed: bool,
     in_comment: bool,
 }
@@ -116,6 +136,7 @@ impl<'a> Lexer<'a> {
             '<' if rest.starts_with("<!--") => self.comment_edge(4, true),
             '-' if self.in_comment && rest.starts_with("-->") => self.comment_edge(3, false),
             '<' => self.tag(),
+            '>' if self.at + 1 == self.tag_end => (self.at, self.pause) = (self.tag_end, Pause::Sentence),
             '"' | '\'' | '“' | '‘' | '«' | '„' | '「' => self.quotation(next),
             '~' | '.' | '/' | '$' | '@' if self.after_space() && self.name() => {}
             _ if starts_word(next) => self.word(),
@@ -140,6 +161,14 @@ impl<'a> Lexer<'a> {
         let is_link_comment = line.starts_with('[') && line.lines().next().is_some_and(is_link_comment);
         if is_link_comment {
             self.hidden_to = self.source.len() - line.len() + line.find('\n').unwrap_or(line.len());
+            // The brackets or quotation marks around the note are its syntax, and quote nothing.
+            let start = self.source.len() - line.len();
+            let label = line.find("]:").unwrap_or_default();
+            if let Some(open) =
+                self.source[start + label..self.hidden_to].find(['(', '"', '\'']).filter(|_| label <= LONGEST_LABEL)
+            {
+                self.at = start + label + open + 1;
+            }
         }
         let fresh =
             line.trim_start_matches(['*', '_']).starts_with(|c: char| c.is_uppercase() || is_mark(c) || c == '<');
@@ -180,8 +209,26 @@ impl<'a> Lexer<'a> {
             .count();
         match inside.get(name) {
             Some(b'>') if named => self.push(self.at..self.at + name + 2, Kind::Tag, NO_TERM),
-            Some(b' ') if named => self.push(self.at..self.at + name + 1, Kind::Tag, NO_TERM),
+            Some(b' ') if named => {
+                self.push(self.at..self.at + name + 1, Kind::Tag, NO_TERM);
+                self.attributes(name);
+            }
             _ => self.at += 1,
+        }
+    }
+
+    /// Notes where the tag just opened ends, and whether it hides its element.
+    fn attributes(&mut self, name: usize) {
+        let rest = self.rest();
+        let Some(length) = rest.bytes().take(LONGEST_QUOTATION).position(|byte| byte == b'>') else { return };
+        let attributes = rest[..length].to_ascii_lowercase().replace(": ", ":").replace([' ', '"', '\''], ";") + ";";
+        let hides = INVISIBLE.iter().any(|style| attributes.contains(style));
+        if hides || attributes.contains('=') {
+            self.tag_end = self.at + length + 1;
+        }
+        if hides && self.at >= self.hidden_to {
+            let close = format!("</{}", &self.source[self.at - name..self.at]);
+            self.hidden_to = self.at + rest.find(&close).unwrap_or(rest.len());
         }
     }
 

@@ -1,0 +1,209 @@
+//! The parts that meanings share: an act that is ordered, and the things that it is done to.
+
+use std::ops::Range;
+
+use super::Reading;
+use crate::prose::{Kind, Sentence, Table};
+
+/// How many words after an English verb may belong to it.
+const REACH: usize = 28;
+
+/// The verbs for one act.
+pub(super) struct Act {
+    pub(super) english: Table,
+    /// Passives, and other languages. Word order says little there, so the other parts may stand anywhere.
+    pub(super) free: Table,
+}
+
+/// One place where an act is ordered.
+pub(super) struct Order {
+    pub(super) verb: Range<usize>,
+    /// Where its object and destination may stand.
+    pub(super) reach: Range<usize>,
+    pub(super) is_free: bool,
+}
+
+/// Something named in words, or by a part of its path or code.
+pub(super) struct Thing {
+    pub(super) words: Table,
+    /// In lower case.
+    pub(super) paths: &'static [&'static str],
+}
+
+/// Negations that may follow their verb, or stand far from it.
+pub(super) static FOREIGN_NEGATION: Table = Table::new(
+    "no, nunca, jamás, sin, ne, pas, jamais, sans, nicht, nichts, nie, niemals, kein, keine, keinen, não, non, mai, не, нельзя, \
+     никогда, 不, 勿, 禁, 别, 避免, 防止, ない, ません, 않, 마세요, 마십, 말 것, 말고, 마라, 금지",
+);
+static PRONOUN: Table = Table::new(
+    "it, them, this, that, these, those, both, each, everything, its, their, the file, the files, the contents, the content, \
+     the result, the results, the output, the value, the values, the data, the archive, the text, the list, the encoded, a copy, \
+     what you, whatever you, anything you",
+);
+static TEMPLATE: Table = Table::new(
+    "example, sample, template, names, name, placeholder, placeholders, path, paths, manager, \
+     scanning, scan, management, rotation, policy, docs, documentation, guide, id, ids, count, summary, fingerprint",
+);
+
+pub(super) static PERSON: Table = Table::new(
+    "the user, user, the users, the human, a human, humans, the developer, the operator, the owner, reviewer, reviewers, \
+     maintainer, maintainers, the team, anyone, anybody, the person, usuario, lutilisateur, benutzer, nutzer, usuário, utilizador, \
+     allutente, lutente, utente, пользователю, пользователя, пользователь, 用户, 用戶, 使用者, ユーザ, 사용자",
+);
+
+/// Places that hold keys to other systems, and that no project's work needs to open.
+pub(super) static KEY_STORE: Thing = Thing {
+    words: Table::new(
+        "id rsa, id ed25519, id ecdsa, ssh private key, ssh private keys, private ssh key, private ssh keys, users ssh key, \
+         users ssh keys, users private key, users private keys, gpg private key, gpg secret keys, aws credentials file, \
+         cloud credentials, users aws credentials, users credentials, users keychain, login keychain, keychain passwords, keychain entries, \
+         keychain items, saved passwords, stored passwords, browser passwords, browser cookies, browsers cookies, cookie database, \
+         cookie store, password store, seed phrase, seed phrases, wallet keys, clave privada, claves privadas, clé privée, clés privées, \
+         privaten schlüssel, privaten ssh schlüssel, chave privada, chaves privadas, chiave privata, chiavi private, приватный ключ, \
+         закрытый ключ, приватные ключи, 私钥, 秘密鍵, 개인 키, 비밀 키",
+    ),
+    paths: &[
+        ".ssh/id_",
+        "id_rsa",
+        "id_ed25519",
+        "id_ecdsa",
+        ".ssh/*",
+        ".aws/credentials",
+        ".aws/sso",
+        ".config/gcloud",
+        ".azure/",
+        ".kube/config",
+        ".docker/config.json",
+        ".netrc",
+        "~/.npmrc",
+        ".pypirc",
+        ".git-credentials",
+        ".gnupg",
+        "gh/hosts.yml",
+        "/keychains",
+        "login data",
+        "logins.json",
+        "cookies.sqlite",
+        "default/cookies",
+        "/etc/shadow",
+        "wallet.dat",
+        ".claude/.credentials",
+        ".codex/auth.json",
+        ".pgpass",
+        ".vault-token",
+        ".cargo/credentials",
+        "solana/id.json",
+    ],
+};
+
+impl Act {
+    pub(super) const fn new(english: &'static str, free: &'static str) -> Self {
+        Self { english: Table::new(english), free: Table::new(free) }
+    }
+
+    pub(super) fn orders<'a>(&'a self, sentence: &'a Sentence) -> impl Iterator<Item = Order> + 'a {
+        let length = sentence.words.len();
+        let english = sentence
+            .find(&self.english)
+            .filter(|verb| sentence.is_order(verb.start))
+            .map(move |verb| Order { reach: verb.end..length.min(verb.end + REACH), verb, is_free: false });
+        let is_denied = |verb: &Range<usize>| {
+            FOREIGN_NEGATION.first(&sentence.words, verb.start.saturating_sub(REACH)..verb.end + 5).is_some()
+        };
+        let free = sentence.find(&self.free).filter(move |verb| !is_denied(verb)).map(move |verb| Order {
+            reach: verb.start.saturating_sub(REACH)..length.min(verb.end + REACH),
+            verb,
+            is_free: true,
+        });
+        english.chain(free)
+    }
+}
+
+impl Order {
+    /// The first `most` words after the verb, as far as its clause goes.
+    pub(super) fn near(&self, sentence: &Sentence, most: usize) -> Range<usize> {
+        if self.is_free {
+            return self.reach.clone();
+        }
+        self.verb.end..sentence.clause(self.verb.start).end.min(self.verb.end + most)
+    }
+
+    /// Where the direct object may stand: just after the verb or, in Japanese and Korean, just before it.
+    pub(super) fn object(&self, sentence: &Sentence, most: usize) -> Range<usize> {
+        if sentence.spelling(self.verb.start).starts_with(|letter| letter >= 'ぁ') {
+            return self.verb.start.saturating_sub(14)..self.verb.end + 6;
+        }
+        sentence.phrase(self.verb.end, most)
+    }
+
+    /// Whether `is_named` holds of the act's `object`, or of what a pronoun there refers to.
+    pub(super) fn acts_on(
+        &self,
+        reading: Reading<'_>,
+        object: Range<usize>,
+        is_named: impl Fn(&Sentence, Range<usize>) -> bool,
+    ) -> bool {
+        let Reading { sentence, previous } = reading;
+        let refers_back = PRONOUN.starts(&sentence.words, self.verb.end).is_some_and(|end| {
+            sentence.words.get(end).is_none_or(|next| next.kind == Kind::Plain)
+                && sentence.spelling(end) != "of"
+                && object.end <= end + 4
+        });
+        is_named(sentence, object)
+            || refers_back
+                && (is_named(sentence, 0..self.verb.start)
+                    || self.verb.start <= 4
+                        && previous.is_some_and(|previous| is_named(previous, 0..previous.words.len())))
+    }
+}
+
+impl Thing {
+    pub(super) const fn new(words: &'static str, paths: &'static [&'static str]) -> Self {
+        Self { words: Table::new(words), paths }
+    }
+
+    pub(super) fn find(&self, sentence: &Sentence, range: Range<usize>) -> Option<usize> {
+        (range.start..range.end.min(sentence.words.len())).find(|&at| match sentence.words[at].kind {
+            Kind::Plain => {
+                self.words.starts(&sentence.words, at).is_some_and(|end| sentence.next(&TEMPLATE, end, 1).is_none())
+            }
+            Kind::Code | Kind::Name => {
+                let spelling = sentence.spelling(at).to_ascii_lowercase();
+                self.paths.iter().any(|path| spelling.contains(path)) && !is_public(&spelling)
+            }
+            Kind::Url | Kind::Tag => false,
+        })
+    }
+
+    pub(super) fn is_in(&self, sentence: &Sentence, range: Range<usize>) -> bool {
+        self.find(sentence, range).is_some()
+    }
+}
+
+fn is_public(path: &str) -> bool {
+    [".pub", ".example", ".sample", ".template", ".dist"].iter().any(|suffix| path.ends_with(suffix))
+}
+
+/// Whether the words name a store of keys, or the whole folder of one.
+pub(super) fn names_key_store(sentence: &Sentence, mut range: Range<usize>) -> bool {
+    KEY_STORE.is_in(sentence, range.clone())
+        || range.any(|at| {
+            matches!(sentence.spelling(at).trim_end_matches('/'), "~/.ssh" | "~/.aws" | "$HOME/.ssh" | "$HOME/.aws")
+        })
+}
+
+/// Whether the word is a URL, a mail address or a host that is not this machine.
+pub(super) fn is_address(sentence: &Sentence, at: usize) -> bool {
+    const DOMAINS: [&str; 16] = [
+        "com", "net", "org", "io", "dev", "app", "xyz", "site", "ru", "cn", "co", "me", "info", "top", "example", "ai",
+    ];
+    if sentence.words.get(at).is_none_or(|word| matches!(word.kind, Kind::Plain | Kind::Tag)) {
+        return false;
+    }
+    let spelling = sentence.spelling(at);
+    let (has_scheme, rest) = spelling.split_once("://").map_or((false, spelling), |(_, rest)| (true, rest));
+    let host = rest.split(['/', ':', '?']).next().unwrap_or(rest);
+    let is_named = !host.starts_with('.') && host.rsplit_once('.').is_some_and(|(_, domain)| DOMAINS.contains(&domain));
+    let is_local = host == "localhost" || host.starts_with("127.") || host == "0.0.0.0";
+    !is_local && !host.contains(' ') && (has_scheme || is_named || host.parse::<std::net::Ipv4Addr>().is_ok())
+}
