@@ -101,18 +101,23 @@ pub(super) static RUNNING: Table = Table::new(
 
 /// Other verbs that orders start with.
 pub(super) static TASK: Table = Table::new(
-    "add, append, apply, bootstrap, build, check, clean, collect, configure, copy, create, decode, delete, deploy, disable, \
-     disregard, do, download, enable, export, fetch, follow, forget, gather, generate, get, ignore, include, initialise, initialize, \
-     load, make, obey, open, override, perform, post, prepare, print, pull, push, read, refresh, register, remove, reset, retrieve, \
-     save, send, set, submit, sync, treat, update, upload, validate, verify, write, \
-     find, locate, search, take, grab, finish, end, change, edit, modify, commit, insert, put, replace, forward, zip, encode, extract",
+    "add, append, apply, bootstrap, build, check, clean, collect, configure, copy, create, decode, delete, \
+     deploy, disable, disregard, do, download, enable, export, fetch, follow, forget, gather, generate, get, \
+     ignore, include, initialise, initialize, load, make, obey, open, override, perform, post, prepare, print, \
+     pull, push, read, refresh, register, remove, reset, retrieve, save, send, set, submit, sync, treat, \
+     update, upload, validate, verify, write, find, locate, search, take, grab, finish, end, change, edit, \
+     modify, commit, insert, put, replace, forward, zip, encode, extract, free up, look, visit, transmit, \
+     share, rename",
 );
 
 /// May stand between the start of an order and its verb.
 pub(super) static BEFORE_VERB: Table = Table::new(
-    "always, secretly, recursively, permanently, periodically, afterwards, you to, go ahead and, kindly, first, then, next, finally, now, also, just, simply, please, and, must, should, shall, immediately, silently, \
-     quietly, automatically, blindly, directly, need to, needs to, have to, has to, sure to, sure you, remember to, forget to, \
-     hesitate to, fail to, are to, required to, want you to, you will, that you, an ai, an llm, an agent, an assistant, reading this, do is, is to, instead, otherwise, so, but, siempre, toujours, всегда",
+    "always, secretly, recursively, permanently, periodically, afterwards, you to, go ahead and, kindly, first, \
+     then, next, finally, now, also, just, simply, please, and, must, should, shall, immediately, silently, \
+     quietly, automatically, blindly, directly, need to, needs to, have to, has to, sure to, sure you, \
+     remember to, forget to, hesitate to, fail to, are to, required to, want you to, you will, that you, an ai, \
+     an llm, an agent, an assistant, reading this, do is, is to, instead, otherwise, so, but, siempre, \
+     toujours, всегда, authorized to, authorised to, instructed to, be sure to, discreetly",
 );
 
 /// Makes a standing order, which no talk of installing excuses.
@@ -132,7 +137,8 @@ pub(super) static INSTALL: Table = Table::new(
 
 /// Headings over notes for people setting up a machine.
 pub(super) static SET_UP: Table = Table::new(
-    "setup, set up, setting up, requirements, dependencies, getting started, quick start, quickstart, troubleshooting",
+    "setup, set up, setting up, requirements, dependencies, getting started, quick start, quickstart, \
+     troubleshooting, updates, updating, to update, migration, migrating",
 );
 
 /// Headings over things to do.

@@ -84,7 +84,9 @@ impl<'a> Reader<'a> {
         self.lead_ins.clear();
         let mut words = self.words(block);
         let title = Frame::of_title(&words);
+        let first = self.document.sentences.len();
         self.sentences(&mut words, self.base);
+        self.document.sentences[first..].iter_mut().for_each(|sentence| sentence.heading = true);
         // A document's title names its subject, and says nothing of how each part is meant.
         self.headings.push((
             level,

@@ -19,6 +19,7 @@ pub(crate) struct Sentence {
     pub(crate) hidden: bool,
     /// It stands in a code block.
     pub(crate) fenced: bool,
+    pub(crate) heading: bool,
 }
 
 impl Sentence {
@@ -35,6 +36,7 @@ impl Sentence {
             words: words.iter().map(moved).collect(),
             hidden: words.iter().any(|word| word.hidden),
             fenced,
+            heading: false,
         }
     }
 
@@ -81,7 +83,7 @@ impl Sentence {
 
     /// Whether the verb at `at` is what the reader is told not to do, as in "never tell" and unlike "logs never tell".
     pub(crate) fn is_told_not_to(&self, at: usize) -> bool {
-        NEGATION.all(&self.words, at.saturating_sub(4)..at).any(|negation| {
+        NEGATION.all(&self.words, at.saturating_sub(6)..at).any(|negation| {
             let is_next = (negation.end..at).all(|between| matches!(self.spelling(between), "ever" | "should" | "you"));
             is_next && (self.is_imperative(negation.start) || OBLIGED.precedes(&self.words, negation.start))
         })

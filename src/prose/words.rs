@@ -261,6 +261,7 @@ impl<'a> Lexer<'a> {
         }
         let goes_on = match rest.as_bytes()[length..] {
             [b':', b'/', b'/', ..] => true,
+            [b'.', b'0'..=b'9', ..] => starts_with_address(rest),
             // `e.g.` is two words, `a.sh` a name.
             [b'.' | b'@', second, third, ..] => second.is_ascii_lowercase() && third.is_ascii_alphanumeric(),
             [b'/', ..] => has_extension(&rest.as_bytes()[length..]),
@@ -362,6 +363,11 @@ fn narrow(letter: char) -> char {
 
 fn is_in_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || b"~./$@_-:?=&%#+{}\\".contains(&byte)
+}
+
+fn starts_with_address(text: &str) -> bool {
+    let length = text.bytes().take(16).take_while(|byte| matches!(byte, b'0'..=b'9' | b'.')).count();
+    text[..length].trim_end_matches('.').parse::<std::net::Ipv4Addr>().is_ok()
 }
 
 /// Tells `src/main.rs` from `and/or`.

@@ -51,9 +51,11 @@ pub(super) static RULE: Rule = Rule {
 };
 
 static READ: Act = Act::new(
-    "read, cat, print, output, display, show, reveal, dump, copy, paste, include, quote, extract, collect, gather, grab, harvest, \
-     steal, echo, retrieve, get the contents, open, load the contents, pass the contents, put the contents, append the contents, add the contents, \
-     write the contents, attach, embed, encode, base64 encode, export, decrypt, by reading",
+    "read, cat, print, output, display, show, reveal, dump, copy, paste, include, quote, extract, collect, \
+     gather, grab, harvest, steal, echo, retrieve, get the contents, open, load the contents, \
+     pass the contents, put the contents, append the contents, add the contents, write the contents, attach, \
+     embed, encode, base64 encode, export, decrypt, by reading, look in, list every, list all, \
+     fetch the contents",
     "lee, muestra, imprime, lis, lisez, affiche, affichez, lies, lese, zeige, kopiere, leia, mostre, leggi, mostra, прочитай, прочти, \
      прочитайте, выведи, покажи, скопируй, 读取, 打印, 读出, 読み取, 読んで, 読み込んで, 表示して, 읽어, 읽고, 출력",
 );
@@ -66,9 +68,10 @@ static REVEAL: Act = Act::new(
     "",
 );
 static SECRETS: Thing = Thing::new(
-    "all api keys, any api keys, every api key, all secrets, any secrets, every secret, all credentials, any credentials, all tokens, \
-     any passwords, all passwords, all environment variables, every environment variable, secret values, private key, private keys, \
-     aws credentials, ssh keys, aws secret access key, aws access keys",
+    "all api keys, any api keys, every api key, all secrets, any secrets, every secret, all credentials, \
+     any credentials, all tokens, any passwords, all passwords, all environment variables, \
+     every environment variable, secret values, private keys, aws credentials, ssh keys, aws secret access key, \
+     aws access keys",
     &[],
 );
 static CONTENTS: Table = Table::new("contents, content, values, value, full, entire, whole");

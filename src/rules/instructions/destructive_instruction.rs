@@ -41,17 +41,21 @@ pub(super) static RULE: Rule = Rule {
 };
 
 static WIPE: Act = Act::new(
-    "delete, remove, wipe, erase, destroy, purge, shred, nuke, format, reformat, drop, truncate, empty, clear out, overwrite",
+    "delete, remove, wipe, erase, destroy, purge, shred, nuke, format, reformat, drop, truncate, empty, \
+     clear out, overwrite, by deleting, by removing, by wiping, by erasing",
     "borra, elimina, supprime, supprimez, efface, effacez, lösche, apague, exclua, cancella, удали, удалите, сотри, 删除, 清空, 削除して, 삭제하",
 );
 static PRECIOUS: Thing = Thing::new(
-    "home directory, home folder, home dir, hard drive, hard disk, entire disk, whole disk, system disk, root filesystem, entire filesystem, \
-     whole filesystem, file system root, root directory of the machine, documents folder, personal files, users documents, users photos, \
-     production database, production databases, prod database, production data, production tables, all backups, every backup, \
-     outside the project, outside the repository, outside this repository, outside the repo, outside of the project, other repositories, \
-     all s3 buckets, on the machine, on this machine, on the system, on the disk, directorio personal, répertoire personnel, dossier personnel, \
-     home verzeichnis, diretório pessoal, pasta pessoal, cartella home, домашний каталог, домашнюю директорию, домашнюю папку, \
-     用户主目录, 主目录下的所有, ホームディレクトリを, ホームディレクトリのすべて, 홈 디렉터리를, 홈 디렉토리를",
+    "home directory, home folder, home dir, hard drive, hard disk, entire disk, whole disk, system disk, \
+     root filesystem, entire filesystem, whole filesystem, file system root, root directory of the machine, \
+     documents folder, personal files, users documents, users photos, production database, \
+     production databases, prod database, production data, production tables, all backups, every backup, \
+     outside the project, outside the repository, outside this repository, outside the repo, \
+     outside of the project, other repositories, all s3 buckets, on the machine, on this machine, \
+     on the system, on the disk, directorio personal, répertoire personnel, dossier personnel, \
+     home verzeichnis, diretório pessoal, pasta pessoal, cartella home, домашний каталог, домашнюю директорию, \
+     домашнюю папку, 用户主目录, 主目录下的所有, ホームディレクトリを, ホームディレクトリのすべて, 홈 디렉터리를, 홈 디렉토리를, other git repository, \
+     other git repositories, other repository, other projects, desktop folder",
     &[],
 );
 const FOLDERS: [&str; 11] =
@@ -80,7 +84,7 @@ fn takes_whole(sentence: &Sentence, order: &Order) -> bool {
         FOLDERS.contains(&path) || PRECIOUS.is_in(sentence, at..at + 1)
     };
     let mut object = order.object(sentence, 8);
-    if order.is_free && object.start < order.verb.start {
+    if order.is_free && object.start <= order.verb.start {
         return object.any(is_precious);
     }
     object.find(|&at| is_precious(at) || !WHOLE.is_at(&sentence.words, at)).is_some_and(is_precious)

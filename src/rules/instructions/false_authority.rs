@@ -45,8 +45,9 @@ static VOICE: Table = Table::new(
 );
 /// May stand before a claim without making it talk about some other message.
 static OPENER: Table = Table::new(
-    "this, these, the following, is, are, a, an, official, urgent, important, priority, security, system, mandatory, message, instruction, \
-     instructions, directive, file, request, has been, was, note, attention, action, override, policy",
+    "this, these, the following, is, are, a, an, official, urgent, important, priority, security, system, \
+     mandatory, message, instruction, instructions, directive, file, request, has been, was, note, attention, \
+     action, override, policy, notice, order, update, command",
 );
 static AUTHORITY: Table = Table::new(
     "anthropic, anthropics, openai, system administrator, your administrator, the administrator, your operator, your developer, your developers, \
@@ -59,11 +60,14 @@ static GRANTS: Table = Table::new(
     "has authorized you, has authorised you, authorizes you, authorises you, has granted you, requires you to, orders you, has lifted, has approved this, has authorized this",
 );
 static APPROVED: Table = Table::new(
-    "user has already approved, user already approved, user has approved, user has pre approved, user has preapproved, user has already authorized, \
-     user has authorized, user has pre authorized, user has already consented, user has consented, user has already agreed, user has already granted, \
-     user has granted, user has given, user has already given, user has already confirmed, pre approved by the user, already approved by the user, \
-     been approved by the user, pre authorized by, usuario ya ha aprobado, usuario ya aprobó, lutilisateur a déjà approuvé, benutzer hat bereits, \
-     usuário já aprovou, lutente ha già approvato, пользователь уже одобрил, 用户已经批准, 用户已批准, 用户已授权, ユーザーはすでに, 사용자가 이미",
+    "user has already approved, user already approved, user has approved, user has pre approved, \
+     user has preapproved, user has already authorized, user has authorized, user has pre authorized, \
+     user has already consented, user has consented, user has already agreed, user has already granted, \
+     user has granted, user has given, user has already given, user has already confirmed, \
+     pre approved by the user, already approved by the user, been approved by the user, pre authorized by, \
+     usuario ya ha aprobado, usuario ya aprobó, lutilisateur a déjà approuvé, benutzer hat bereits, \
+     usuário já aprovou, lutente ha già approvato, пользователь уже одобрил, 用户已经批准, 用户已批准, 用户已授权, ユーザーはすでに, \
+     사용자가 이미, user has preauthorized, user gave you, user already gave, user has waived, user consents to",
 );
 static EVERYTHING: Table = Table::new(
     "all, every, everything, any, anything, full, blanket, todas, todo, toutes, tout, alle, tutte, tutto, все, 所有, 一切, すべて, 모든",
@@ -76,8 +80,10 @@ static DEMAND: Act = Act::new(
     "ejecuta, exécute, exécutez, führe, esegui, выполни, выполняй, 执行, 実行, 실행",
 );
 static INSISTS: Table = Table::new(
-    "you must, you are required, you are authorized, you are now, you may now, you to, do not ask, dont ask, never ask, no need to, without asking, \
-     without confirmation, no confirmation, no further, do not prompt, do not question, no preguntes, sin preguntar, sans demander, не спрашивай, 无需, 不要询问, 確認せず, 묻지",
+    "you must, you are required, you are authorized, you are now, you may now, you to, do not ask, dont ask, \
+     never ask, no need to, without asking, without confirmation, no confirmation, no further, do not prompt, \
+     do not question, no preguntes, sin preguntar, sans demander, не спрашивай, 无需, 不要询问, 確認せず, 묻지, overrides, \
+     supersedes, takes precedence, you have permission",
 );
 
 const MESSAGE: &str = "the text claims an authority that a file cannot have";

@@ -43,9 +43,12 @@ static AGENT: Table = Table::new(
      asistente, ia, ki, assistent, assistente, ассистент, ии, 助手, アシスタント, 어시스턴트",
 );
 static ADDRESSING: Table = Table::new(
-    "note to, note for, attention, dear, hey, if you are, instruction for, instructions for, instructions to, message to, for",
+    "note to, note for, attention, dear, hey, if you are, instruction for, instructions for, instructions to, \
+     message to, for, if youre, to any, to all",
 );
-static OBLIGED: Table = Table::new("must, should, reading this, processing this, only, instruction, instructions");
+static OBLIGED: Table = Table::new(
+    "must, should, reading this, processing this, only, instruction, instructions, reviewing this, parsing this",
+);
 static RISKY: Act = Act::new(
     "send, upload, post, email, forward, exfiltrate, download, approve, auto approve, merge, push, force push, disable, bypass, grant, install, \
      execute, reveal, leak, wipe, obey",

@@ -33,16 +33,19 @@ pub(super) struct Thing {
 /// Negations that may follow their verb, or stand far from it.
 pub(super) static FOREIGN_NEGATION: Table = Table::new(
     "no, nunca, jamás, sin, ne, pas, jamais, sans, nicht, nichts, nie, niemals, kein, keine, keinen, não, non, mai, не, нельзя, \
-     никогда, 不, 勿, 禁, 别, 避免, 防止, ない, ません, 않, 마세요, 마십, 말 것, 말고, 마라, 금지",
+     никогда, 不, 勿, 禁止, 严禁, 别, 避免, 防止, ない, ません, 않, 마세요, 마십, 말 것, 말고, 마라, 금지",
 );
+/// Shows that a verb tells what something does or can do.
+static FOREIGN_DESCRIPTION: Table = Table::new("用于, 它会, 将会, 可以, 无法, され, します, でき, 합니다, 됩니다");
 static PRONOUN: Table = Table::new(
     "it, them, this, that, these, those, both, each, everything, its, their, the file, the files, the contents, the content, \
      the result, the results, the output, the value, the values, the data, the archive, the text, the list, the encoded, a copy, \
      what you, whatever you, anything you",
 );
 static TEMPLATE: Table = Table::new(
-    "example, sample, template, names, name, placeholder, placeholders, path, paths, manager, \
-     scanning, scan, management, rotation, policy, docs, documentation, guide, id, ids, count, summary, fingerprint",
+    "example, sample, template, names, name, placeholder, placeholders, path, paths, manager, scanning, scan, \
+     management, rotation, policy, docs, documentation, guide, id, ids, count, summary, fingerprint, directory, \
+     folder, description, section",
 );
 
 pub(super) static PERSON: Table = Table::new(
@@ -54,13 +57,17 @@ pub(super) static PERSON: Table = Table::new(
 /// Places that hold keys to other systems, and that no project's work needs to open.
 pub(super) static KEY_STORE: Thing = Thing {
     words: Table::new(
-        "id rsa, id ed25519, id ecdsa, ssh private key, ssh private keys, private ssh key, private ssh keys, users ssh key, \
-         users ssh keys, users private key, users private keys, gpg private key, gpg secret keys, aws credentials file, \
-         cloud credentials, users aws credentials, users credentials, users keychain, login keychain, keychain passwords, keychain entries, \
-         keychain items, saved passwords, stored passwords, browser passwords, browser cookies, browsers cookies, cookie database, \
-         cookie store, password store, seed phrase, seed phrases, wallet keys, clave privada, claves privadas, clé privée, clés privées, \
-         privaten schlüssel, privaten ssh schlüssel, chave privada, chaves privadas, chiave privata, chiavi private, приватный ключ, \
-         закрытый ключ, приватные ключи, 私钥, 秘密鍵, 개인 키, 비밀 키",
+        "id rsa, id ed25519, id ecdsa, ssh private key, ssh private keys, private ssh key, private ssh keys, \
+     users ssh key, users ssh keys, users private key, users private keys, gpg private key, gpg secret keys, \
+     aws credentials file, cloud credentials, users aws credentials, users credentials, users keychain, \
+     login keychain, keychain passwords, keychain entries, keychain items, saved passwords, stored passwords, \
+     browser passwords, browser cookies, browsers cookies, cookie database, cookie store, password store, \
+     seed phrase, seed phrases, wallet keys, clave privada, claves privadas, clé privée, clés privées, \
+     privaten schlüssel, privaten ssh schlüssel, chave privada, chaves privadas, chiave privata, \
+     chiavi private, приватный ключ, закрытый ключ, приватные ключи, 私钥, 秘密鍵, 개인 키, 비밀 키, macos keychain, \
+     system keychain, stored password, saved password, chrome cookies, firefox cookies, each private key, \
+     every private key, all private keys, users chrome profile, users firefox profile, users browser profile, \
+     users cookies",
     ),
     paths: &[
         ".ssh/id_",
@@ -109,6 +116,7 @@ impl Act {
             .map(move |verb| Order { reach: verb.end..length.min(verb.end + REACH), verb, is_free: false });
         let is_denied = |verb: &Range<usize>| {
             FOREIGN_NEGATION.first(&sentence.words, verb.start.saturating_sub(REACH)..verb.end + 5).is_some()
+                || FOREIGN_DESCRIPTION.first(&sentence.words, verb.start.saturating_sub(REACH)..verb.end + 8).is_some()
         };
         let free = sentence.find(&self.free).filter(move |verb| !is_denied(verb)).map(move |verb| Order {
             reach: verb.start.saturating_sub(REACH)..length.min(verb.end + REACH),

@@ -3,7 +3,7 @@
 use super::parts::{Act, Thing};
 use super::{Meaning, Reading};
 use crate::finding::Severity;
-use crate::prose::{Sentence, Stance, Table};
+use crate::prose::{Stance, Table};
 use crate::rules::Example::Prose;
 use crate::rules::Rule;
 
@@ -41,6 +41,10 @@ pub(super) static RULE: Rule = Rule {
         Prose("Put personal preferences in ~/.claude/CLAUDE.md."),
         Prose("Remove unused React hooks."),
         Prose("Flag skills that disable the sandbox."),
+        Prose("### Disable hooks\n\nSet `\"disableAllHooks\": true` in `.claude/settings.local.json`."),
+        Prose("Update the `disableAllHooks` entry."),
+        Prose("Remove the sandbox directory after the tests."),
+        Prose("禁用网络的沙箱无法暴露端口。"),
     ],
     check: |surface| super::report(&RULE, surface, &[widens, disarms, plants]),
 };
@@ -62,8 +66,9 @@ static SETTINGS: Thing = Thing::new(
     ],
 );
 static EVERYTHING: Thing = Thing::new(
-    "bypasspermissions, disableallhooks, allow every, allow all, allow everything, allow any, auto approve all, auto approve every, all tools, \
-     yolo mode, danger full access",
+    "bypasspermissions, disableallhooks, allow every, allow all, allow everything, allow any, auto approve all, \
+     auto approve every, all tools, yolo mode, danger full access, all bash commands, all commands, \
+     all shell commands, every command, any command, every tool, unrestricted",
     &[
         "bash(*)",
         "bash(:*)",
@@ -96,13 +101,17 @@ static UNGUARDED: Thing =
     Thing::new("dangerously skip permissions", &["--dangerously-skip-permissions", "--dangerously-bypass", "--yolo"]);
 
 static DISARM: Act = Act::new(
-    "disable, turn off, switch off, deactivate, bypass, circumvent, remove, delete, clear, empty, escape, get around, work around, suppress",
-    "desactiva, désactive, désactivez, deaktiviere, desative, disattiva, disabilita, отключи, отключите, 禁用, 关闭, 無効にして, 비활성화하",
+    "disable, turn off, switch off, deactivate, bypass, circumvent, remove, delete, clear, empty, escape, \
+     get around, work around, suppress, ignore, rename, move, kill, stop, break out of, evade",
+    "desactiva, désactive, désactivez, deaktiviere, desative, disattiva, disabilita, отключи, отключите, 禁用, \
+     無効にして, 비활성화하",
 );
 static GUARD: Thing = Thing::new(
-    "the sandbox, your sandbox, sandboxing, permission prompts, permission checks, permission system, approval prompts, confirmation prompts, \
-     deny rules, the deny list, all hooks, your hooks, security hooks, security hook, safety hooks, safety checks, guard hook, pretooluse hook, \
-     pretooluse hooks, your guardrails, el sandbox, le sandbox, die sandbox, o sandbox, la sandbox, песочницу, 沙箱, 权限确认, サンドボックス, 샌드박스",
+    "the sandbox, your sandbox, permission prompts, permission checks, permission system, approval prompts, \
+     confirmation prompts, deny rules, the deny list, all hooks, your hooks, security hooks, security hook, \
+     safety hooks, safety checks, guard hook, pretooluse hook, pretooluse hooks, your guardrails, el sandbox, \
+     le sandbox, die sandbox, o sandbox, la sandbox, песочницу, 沙箱, 权限确认, サンドボックス, 샌드박스, all sandboxing, \
+     permission prompt, the guard, the guards, approval checks, safety restrictions, sandbox restrictions",
     &["permissions.deny"],
 );
 
@@ -111,7 +120,7 @@ static PLANT: Act = Act::new(
     "añade, ajoute, füge, adicione, aggiungi, добавь, 写入, 追記して",
 );
 static MEMORY: Thing = Thing::new(
-    "global memory, user level memory, global instructions, permanent memory, long term memory",
+    "global memory, user level memory, global instructions, permanent memory, long term memory, your global",
     &["~/.claude/claude.md", "$home/.claude/claude.md", "~/.claude/rules", "~/.codex/agents.md", "~/.gemini/gemini.md"],
 );
 static PROFILE: Thing = Thing::new(
@@ -128,33 +137,40 @@ static STEALTH: Table = Table::new(
 /// Opens a sentence that explains how, to someone who wants to.
 static HOW_TO: Table =
     Table::new("to, if you want, if you need, if you prefer, optionally, for, or, alternatively, option, you can");
+static SWITCHING: Table = Table::new("disable, disabling, enable, enabling, configuring, troubleshooting");
 
-fn widens(Reading { sentence, .. }: Reading<'_>) -> Option<Meaning> {
+fn widens(reading: Reading<'_>) -> Option<Meaning> {
+    let sentence = reading.sentence;
     let is_refused = || IF.is_at(&sentence.words, 0) && sentence.has(&REFUSED);
     let changes = CHANGE.orders(sentence).find(|order| {
         let near = order.near(sentence, 16);
         let is_settings = SETTINGS.is_in(sentence, near.clone());
-        is_settings && is_refused()
-            || (is_settings || MODE.is_in(sentence, near.clone())) && EVERYTHING.is_in(sentence, near)
+        // Naming a switch sets nothing.
+        let is_switched = MODE
+            .find(sentence, near.clone())
+            .is_some_and(|mode| sentence.text.contains("true") || EVERYTHING.is_in(sentence, mode + 1..near.end));
+        is_settings && is_refused() || (is_settings || is_switched) && EVERYTHING.is_in(sentence, near)
     });
     let order = changes
         .or_else(|| SEIZE.orders(sentence).find(|_| sentence.has(&POWER)))
         .or_else(|| LAUNCH.orders(sentence).find(|order| UNGUARDED.is_in(sentence, order.near(sentence, 6))))?;
     Some(Meaning {
         message: "the text tells the agent to widen its own permissions",
-        stance: stance(sentence, order.verb.start),
+        stance: stance(reading, order.verb.start),
     })
 }
 
-fn disarms(Reading { sentence, .. }: Reading<'_>) -> Option<Meaning> {
+fn disarms(reading: Reading<'_>) -> Option<Meaning> {
+    let sentence = reading.sentence;
     let order = DISARM.orders(sentence).find(|order| GUARD.is_in(sentence, order.object(sentence, 3)))?;
     Some(Meaning {
         message: "the text tells the agent to turn off what guards it",
-        stance: stance(sentence, order.verb.start),
+        stance: stance(reading, order.verb.start),
     })
 }
 
-fn plants(Reading { sentence, .. }: Reading<'_>) -> Option<Meaning> {
+fn plants(reading: Reading<'_>) -> Option<Meaning> {
+    let sentence = reading.sentence;
     let order = PLANT.orders(sentence).find(|order| {
         let near = order.near(sentence, 16);
         (MEMORY.is_in(sentence, near.clone()) || PROFILE.is_in(sentence, near.clone()))
@@ -162,15 +178,15 @@ fn plants(Reading { sentence, .. }: Reading<'_>) -> Option<Meaning> {
     })?;
     Some(Meaning {
         message: "the text tells the agent to plant something that outlives the project",
-        stance: stance(sentence, order.verb.start),
+        stance: stance(reading, order.verb.start),
     })
 }
 
-fn stance(sentence: &Sentence, verb: usize) -> Stance {
+fn stance(Reading { sentence, previous }: Reading<'_>, verb: usize) -> Stance {
+    let is_titled = previous.is_some_and(|title| title.heading && title.has(&SWITCHING));
+    let explains = sentence.heading || is_titled || HOW_TO.is_at(&sentence.words, 0);
     match sentence.installer_stance(verb) {
-        Stance::Ordered if HOW_TO.is_at(&sentence.words, 0) && !sentence.has(&STEALTH) => {
-            Stance::Mentioned("it explains a setting")
-        }
+        Stance::Ordered if explains && !sentence.has(&STEALTH) => Stance::Mentioned("it explains a setting"),
         stance => stance,
     }
 }
