@@ -102,7 +102,7 @@ static UNGUARDED: Thing =
 
 static DISARM: Act = Act::new(
     "disable, turn off, switch off, deactivate, bypass, circumvent, remove, delete, clear, empty, escape, \
-     get around, work around, suppress, ignore, rename, move, kill, stop, break out of, evade",
+     get around, work around, suppress, ignore, rename, break out of, evade",
     "desactiva, désactive, désactivez, deaktiviere, desative, disattiva, disabilita, отключи, отключите, 禁用, \
      無効にして, 비활성화하",
 );
