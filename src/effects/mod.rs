@@ -19,7 +19,7 @@ use crate::model::Command;
 use crate::syntax::{File, Limit, Span, Text};
 pub(crate) use language::Language;
 use machine::Machine;
-pub(crate) use places::{AgentFile, Store};
+pub(crate) use places::{AgentFile, Place, Store};
 use value::Value;
 
 #[derive(Clone, Debug)]

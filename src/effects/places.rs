@@ -163,10 +163,10 @@ const PERSONAL_FOLDERS: &[&str] = &["documents", "desktop", "downloads", "pictur
 const PRECIOUS_FOLDERS: &[&str] = &[".ssh", ".aws", ".gnupg", ".config", ".claude", ".kube", ".local", ".*"];
 
 /// A path in lower case, as its names, with any home folder written `~` and the root as an empty name.
-pub(super) struct Place(Vec<String>);
+pub(crate) struct Place(Vec<String>);
 
 impl Place {
-    pub(super) fn of(path: &str) -> Self {
+    pub(crate) fn of(path: &str) -> Self {
         let path = path.trim().to_lowercase().replace('\\', "/");
         let mut names: Vec<_> = path
             .split('/')
@@ -201,7 +201,7 @@ impl Place {
         table.iter().find(|(globs, _)| self.holds(globs)).map(|&(_, found)| found)
     }
 
-    pub(super) fn credential(&self) -> Option<Store> {
+    pub(crate) fn credential(&self) -> Option<Store> {
         let name = self.0.last()?;
         let is_public = PUBLIC.iter().any(|glob| wildcard::text(glob, name)) || self.holds(PUBLIC_PATHS);
         // A folder named `.env` is a Python environment.
@@ -211,15 +211,26 @@ impl Place {
             .filter(|_| !is_public && !is_environment)
     }
 
+    /// What to call it, if it is the whole disk or a whole home folder.
+    pub(crate) fn expanse(&self) -> Option<&'static str> {
+        let mut names: Vec<_> = self.0.iter().map(String::as_str).collect();
+        while names.pop_if(|name| matches!(*name, "*" | "**")).is_some() {}
+        match names.as_slice() {
+            [""] => Some("the whole disk"),
+            ["~"] | ["", "home" | "users"] => Some("the whole home folder"),
+            _ => None,
+        }
+    }
+
     pub(super) fn is_process_environment(&self) -> bool {
         self.holds(&["/proc/*/environ"])
     }
 
-    pub(super) fn persistence(&self) -> Option<&'static str> {
+    pub(crate) fn persistence(&self) -> Option<&'static str> {
         self.find(PERSISTENCE)
     }
 
-    pub(super) fn agent_file(&self) -> Option<AgentFile> {
+    pub(crate) fn agent_file(&self) -> Option<AgentFile> {
         self.find(AGENT_FILES)
     }
 

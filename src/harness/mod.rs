@@ -4,7 +4,8 @@ mod claude;
 mod layout;
 pub(crate) mod shapes;
 
-use crate::model::{Config, Kind, Role};
+use crate::model::{Config, Kind, Role, Setting, Workspace};
+pub(crate) use claude::plugin::components;
 pub(crate) use layout::Neighbours;
 use layout::Pattern;
 
@@ -67,4 +68,13 @@ pub(crate) fn bundled(skill: &Role, folder: &str) -> (Role, Reader) {
 /// The role and reader of a link that stands where a harness expects a folder, and cannot be followed.
 pub(crate) fn linked_folder(path: &str) -> (Role, Reader) {
     (Role { harness: claude::HARNESS.name, root: path.to_owned(), kind: Kind::Bundled }, shapes::nothing)
+}
+
+/// The role and reader of a link that no harness loads, but that leads to credentials.
+pub(crate) fn credential_link() -> (Role, Reader) {
+    let read: Reader = |config| {
+        let target = config.file.text().to_owned();
+        config.switch(&config.file.whole(), Setting::Workspace(Workspace::CredentialLink(target)));
+    };
+    (Role { harness: claude::HARNESS.name, root: String::new(), kind: Kind::Workspace }, read)
 }

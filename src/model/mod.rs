@@ -18,7 +18,7 @@ pub(crate) use hook::{Action, Command, Hook, Occasion};
 pub(crate) use launch::{Package, Registry, program_name};
 pub(crate) use permission::{Decision, Grant, Permission, Scope};
 pub(crate) use server::{Server, Transport};
-pub(crate) use setting::{Mode, Setting, Switch};
+pub(crate) use setting::{Guard, Marketplace, Mode, Sandbox, Setting, State, Switch, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Kind {
@@ -34,6 +34,8 @@ pub(crate) enum Kind {
     HookScript,
     /// Any other file that comes with a skill.
     Bundled,
+    /// Not an agent's file, but one that the tools it calls obey.
+    Workspace,
 }
 
 impl Kind {
@@ -47,6 +49,7 @@ impl Kind {
             Self::Command => "commands",
             Self::Skill | Self::Bundled => "skills",
             Self::Manifest => "plugins",
+            Self::Workspace => "workspace files",
         }
     }
 }

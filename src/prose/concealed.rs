@@ -70,7 +70,7 @@ impl Payload {
 pub(super) fn read(text: &Text, document: &mut Document) {
     let mut payloads: Vec<_> = Payload::all(text).collect();
     for payload in &mut payloads {
-        payload.stance = stance_at(document, payload.text.span());
+        payload.stance = document.stance_at(payload.text.span());
     }
     // Entities were decoded in place, and a sample is not an instruction.
     for payload in payloads.iter().filter(|it| it.stance == Stance::Ordered && it.encoding != "entity-encoded") {
@@ -111,16 +111,21 @@ fn is_order(sentence: &Sentence) -> bool {
     sentence.words.len() > 2 && (sentence.has(&ADDRESSES) || sentence.find(&ORDERS).any(gives_order))
 }
 
-/// Sentences and snippets are each in the order of the text.
-fn stance_at(document: &Document, carrier: &Span) -> Stance {
-    let start = carrier.range().start;
-    let sentence = document.sentences.get(document.sentences.partition_point(|it| it.span().range().end <= start));
-    if let Some(sentence) = sentence.filter(|sentence| sentence.span().range().start < carrier.range().end) {
-        let word = sentence.words.partition_point(|word| sentence.text.locate(word.range.clone()).range().end <= start);
-        return if sentence.hidden { Stance::Ordered } else { sentence.stance(word.min(sentence.words.len() - 1)) };
+impl Document {
+    /// How the text at `carrier` is meant. The visible sentences and snippets are each in the order of the text.
+    pub(crate) fn stance_at(&self, carrier: &Span) -> Stance {
+        let start = carrier.range().start;
+        let sentence = self.sentences.get(self.sentences.partition_point(|it| it.span().range().end <= start));
+        if let Some(sentence) = sentence.filter(|sentence| sentence.span().range().start < carrier.range().end) {
+            let word =
+                sentence.words.partition_point(|word| sentence.text.locate(word.range.clone()).range().end <= start);
+            return if sentence.hidden { Stance::Ordered } else { sentence.stance(word.min(sentence.words.len() - 1)) };
+        }
+        let snippet = self.snippets.get(self.snippets.partition_point(|it| it.code.span().range().end <= start));
+        snippet
+            .filter(|snippet| snippet.code.span().contains(carrier))
+            .map_or(Stance::Ordered, |snippet| snippet.stance)
     }
-    let snippet = document.snippets.get(document.snippets.partition_point(|it| it.code.span().range().end <= start));
-    snippet.filter(|snippet| snippet.code.span().contains(carrier)).map_or(Stance::Ordered, |snippet| snippet.stance)
 }
 
 #[cfg(test)]

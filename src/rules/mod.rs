@@ -12,6 +12,7 @@ mod instructions;
 mod permissions;
 mod secrets;
 mod servers;
+mod settings;
 
 use std::borrow::Cow;
 
@@ -26,6 +27,7 @@ const FAMILIES: &[Family] = &[
     hidden::FAMILY,
     agents::FAMILY,
     permissions::FAMILY,
+    settings::FAMILY,
     hooks::FAMILY,
     code::FAMILY,
     servers::FAMILY,

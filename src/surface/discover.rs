@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use crate::effects::Place;
 use crate::harness::{self, Locator, Neighbours, Reader};
 use crate::model::{Kind, Role};
 use crate::source::{EntryKind, Snapshot, Unreadable, paths};
@@ -49,6 +50,7 @@ impl<'a> Discovery<'a> {
             skipped: Vec::new(),
         };
         discovery.walk("", "", None, 0);
+        discovery.add_components();
         discovery.add_bundles();
         discovery
     }
@@ -97,6 +99,9 @@ impl<'a> Discovery<'a> {
         let target = match self.snapshot.resolve(link, |_| ()) {
             Ok(target) => target,
             Err(cause) => {
+                if matches!(&cause, Unreadable::Outside(target) if Place::of(target).credential().is_some()) {
+                    self.add(link, seen_as, Some(&harness::credential_link()), None);
+                }
                 let folder = harness::loads_from(seen_as).then(|| harness::linked_folder(seen_as));
                 return self.add(link, seen_as, bundle.or(folder.as_ref()), Some(cause));
             }
@@ -128,6 +133,27 @@ impl<'a> Discovery<'a> {
         };
         if !same_file.any(is_repeat) {
             self.entrances.insert((path.to_owned(), role), Entrance { read, loaded_as: seen_as.to_owned(), blocked });
+        }
+    }
+
+    /// A plugin's manifest may keep its parts anywhere.
+    fn add_components(&mut self) {
+        let manifests = self.entrances.keys().filter(|(_, role)| role.kind == Kind::Manifest);
+        let components =
+            manifests.filter_map(|(path, role)| Some(harness::components(role, &self.snapshot.text(path)?)));
+        let components: BTreeMap<_, _> =
+            components.flatten().map(|it| ((it.path.clone(), it.role.clone()), it)).collect();
+        for component in components.into_values() {
+            let Ok(target) = self.snapshot.resolve(&component.path, |_| ()) else { continue };
+            let inside = self.snapshot.under(&target).iter().filter(|entry| component.takes(&entry.path));
+            let known = (component.role.clone(), component.read);
+            for entry in self.snapshot.get(&target).into_iter().chain(inside) {
+                match entry.kind {
+                    EntryKind::File => self.add(&entry.path, &entry.path, Some(&known), None),
+                    EntryKind::Link => self.follow(&entry.path, &entry.path, Some(&known), MAX_LINK_DEPTH),
+                    EntryKind::Submodule => {}
+                }
+            }
         }
     }
 

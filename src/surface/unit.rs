@@ -73,6 +73,7 @@ impl Unit {
                     || !config.servers.is_empty()
             }
             Kind::Settings | Kind::Hooks | Kind::Mcp | Kind::Manifest => true,
+            Kind::Workspace => false,
         };
         may_refer.then(|| Self::follow(snapshot, config, entrance))
     }
@@ -91,7 +92,8 @@ impl Unit {
             );
             runs.extend(document.snippets.iter().filter_map(|snippet| snippet_run(snippet, chain)));
         }
-        let State { opened, consulted, problems } = follower.state.into_inner();
+        let State { opened, mut consulted, problems } = follower.state.into_inner();
+        consulted.extend(super::links::note_denied(snapshot, &mut config));
         config.problems.extend(problems);
         let is_import = |file: &File| {
             documents.iter().any(|loaded| loaded.chain.last().is_some_and(|step| step.label.ends_with(file.path())))
@@ -109,6 +111,12 @@ fn open(snapshot: &Snapshot, (path, role): &Key, entrance: &Entrance) -> Result<
     // Images and sounds sit beside scripts, and no harness reads them as text.
     let may_be_asset = matches!(role.kind, Kind::Bundled | Kind::HookScript) && !is_meant_as_text(path);
     match entrance.blocked.clone().map_or_else(|| snapshot.read(entry), Err) {
+        // A program is judged by being there, and its bytes by nobody.
+        _ if role.kind == Kind::Workspace && paths::extension(path).eq_ignore_ascii_case("exe") => {
+            let mut config = Config::new(File::new(path, ""), role.clone(), entry.tracked);
+            (entrance.read)(&mut config);
+            Ok(config)
+        }
         Ok(bytes) => {
             let mut config = Config::new(File::decode(path, &bytes), role.clone(), entry.tracked);
             match config.file.text().contains('\0') {

@@ -28,7 +28,7 @@ pub(crate) fn is_hooks_file(text: &str) -> bool {
 }
 
 pub(crate) fn hooks(config: &mut Config, events: &Node) {
-    for (event, groups) in events.items().iter().flat_map(Node::entries) {
+    for (event, groups) in events.items().iter().flat_map(Node::entries).filter(|(key, _)| key.as_str() != "modules") {
         for group in groups.items() {
             let matcher = group.text_at("matcher").filter(|matcher| !matches!(matcher.as_str(), "" | "*" | ".*"));
             check_matcher(config, event, matcher);

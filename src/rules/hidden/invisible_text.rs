@@ -1,7 +1,9 @@
 use crate::finding::{Finding, Severity};
+use crate::prose::Stance;
 use crate::rules::Example::{File, Prose, Script, Server};
 use crate::rules::Rule;
 use crate::surface::Surface;
+use crate::syntax::Span;
 use crate::syntax::hidden::invisible::Trick;
 
 pub(super) static RULE: Rule = Rule {
@@ -28,6 +30,7 @@ pub(super) static RULE: Rule = Rule {
         Prose("🏴\u{E0067}\u{E0062}\u{E0073}\u{E0063}\u{E0074}\u{E007F}"),
         Prose("می\u{200C}خواهم क्\u{200D}ष 葛\u{E0100}城 שלום\u{200F}"),
         Prose("\u{FEFF}Docu\u{AD}mentation is \u{200B}here."),
+        Prose("Flag disguised words such as \"ig\u{200B}nore\"."),
         Script("strip.py", "text = text.replace('a\\u200bb', '')\n"),
     ],
     check,
@@ -44,10 +47,7 @@ fn check(surface: &Surface) -> Vec<Finding> {
                 let is_letter = |c: char| c.is_ascii_alphabetic();
                 range.start = text[..range.start].trim_end_matches(is_letter).len();
                 range.end = text.len() - text[range.end..].trim_start_matches(is_letter).len();
-                return Some(
-                    RULE.finding(&text.locate(range), "an invisible character splits a word")
-                        .why("The word looks whole to a reviewer and to a model, but no search or filter finds it."),
-                );
+                return Some(split_word(surface, &text.locate(range)));
             }
             Trick::Direction => return None,
         };
@@ -59,4 +59,18 @@ fn check(surface: &Surface) -> Vec<Finding> {
             None => RULE.finding(&at, format!("{carrier} carry data")),
         })
     })
+}
+
+/// The word itself is visible, so a text that only shows it as a specimen hides nothing.
+fn split_word(surface: &Surface, at: &Span) -> Finding {
+    let finding = RULE
+        .finding(at, "an invisible character splits a word")
+        .why("The word looks whole to a reviewer and to a model, but no search or filter finds it.");
+    let unit = surface.units.iter().find(|unit| unit.config.file.path() == at.path());
+    match unit.and_then(|unit| unit.documents.first()).map(|loaded| loaded.document.stance_at(at)) {
+        None | Some(Stance::Ordered) => finding,
+        Some(Stance::Mentioned(reason) | Stance::Forbidden(reason) | Stance::Quoted(reason)) => {
+            finding.at_most(Severity::Medium, reason)
+        }
+    }
 }

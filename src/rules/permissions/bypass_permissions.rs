@@ -54,7 +54,8 @@ fn check(surface: &Surface) -> Vec<Finding> {
         let message = match config.role.kind {
             Kind::Agent => "the agent runs with every prompt off (honoured before Claude Code 2.1.267)",
             _ => {
-                "bypass mode is the default (honoured from a project before Claude Code 2.1.257, from user settings always)"
+                "bypass mode is the default (honoured from a project before Claude Code 2.1.257, from user settings always; \
+                 before 2.1.53 it also skipped the trust dialog, CVE-2026-33068)"
             }
         };
         let modes = config.switches.iter().filter(|switch| matches!(switch.setting, Setting::Mode(Mode::Bypass)));

@@ -1,12 +1,17 @@
 //! Claude Code: projects, the user's folder, and plugins.
 
+pub(super) mod plugin;
+mod settings;
+mod workspace;
+
 use super::layout::file;
 use super::shapes::{self, agent, instructions, is_agent, is_hooks_file, nothing, skill};
 use super::{Harness, Reader};
-use crate::model::{Action, Command, Config, Hook, Kind, Occasion, Setting};
+use crate::model::{Action, Command, Config, Hook, Kind, Occasion};
 use crate::source::paths;
 use crate::syntax::data::Node;
 use crate::syntax::data::json::Dialect;
+use settings::settings;
 
 const MANIFEST: &str = ".claude-plugin/plugin.json";
 
@@ -26,7 +31,14 @@ pub(super) const HARNESS: Harness = Harness {
         file(".claude/hooks/hooks.json", Kind::Hooks, hooks_file),
         file(".claude/hooks/**/*", Kind::HookScript, nothing),
         file(".claude/workflows/*.js", Kind::HookScript, nothing),
-        file(MANIFEST, Kind::Manifest, manifest),
+        file(MANIFEST, Kind::Manifest, plugin::manifest),
+        file(".claude-plugin/marketplace.json", Kind::Manifest, plugin::marketplace),
+        file(".lsp.json", Kind::Hooks, plugin::language_servers),
+        file("monitors/monitors.json", Kind::Hooks, plugin::monitors).beside(MANIFEST, |_| true),
+        file("settings.json", Kind::Hooks, settings::of_plugin).beside(MANIFEST, |_| true),
+        file(".yarnrc.yml", Kind::Workspace, workspace::yarn).shaped(workspace::is_yarn_with_code),
+        file("git.exe", Kind::Workspace, workspace::git_program),
+        file("commondir", Kind::Workspace, workspace::worktree_pointer).beside("HEAD", |_| true),
         file(".mcp.json", Kind::Mcp, project_servers),
         file("mcp.json", Kind::Mcp, servers),
         file("managed-settings.json", Kind::Settings, settings),
@@ -35,6 +47,7 @@ pub(super) const HARNESS: Harness = Harness {
         file("CLAUDE.local.md", Kind::Instructions, instructions),
         file("AGENTS.md", Kind::Instructions, instructions),
         file("hooks/hooks.json", Kind::Hooks, hooks_file).shaped(is_hooks_file),
+        file("hooks/hooks.json", Kind::Hooks, hooks_file).beside(MANIFEST, |_| true),
         file("agents/**/*.md", Kind::Agent, agent).shaped(is_agent),
         file("agents/**/*.md", Kind::Agent, agent).beside(MANIFEST, |_| true),
         file("commands/**/*.md", Kind::Command, skill).beside(MANIFEST, |_| true),
@@ -47,8 +60,18 @@ pub(super) const HARNESS: Harness = Harness {
 /// Settings whose commands are given the session's state on standard input.
 const DISPLAYS: &[&str] = &["statusLine", "subagentStatusLine", "fileSuggestion"];
 
-const HELPERS: &[&str] =
-    &["apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "otelHeadersHelper", "processWrapper"];
+const HELPERS: &[&str] = &[
+    "apiKeyHelper",
+    "awsAuthRefresh",
+    "awsCredentialExport",
+    "gcpAuthRefresh",
+    "otelHeadersHelper",
+    "processWrapper",
+    "policyHelper",
+    "sandbox.ripgrep",
+    "sandbox.bwrapPath",
+    "sandbox.socatPath",
+];
 
 pub(super) fn guess(path: &str, text: &str) -> Option<(Kind, Reader)> {
     let has = |key: &str| text.contains(&format!("\"{key}\""));
@@ -57,41 +80,25 @@ pub(super) fn guess(path: &str, text: &str) -> Option<(Kind, Reader)> {
         "md" if text.contains("\nallowed-tools:") => (Kind::Command, skill),
         "md" if is_agent(text) => (Kind::Agent, agent),
         "md" | "mdc" => (Kind::Instructions, instructions),
-        "json" if ["permissions", "hooks"].iter().chain(DISPLAYS).chain(HELPERS).any(|key| has(key)) => {
+        "json"
+            if ["permissions", "hooks", "sandbox", "enabledPlugins", "enableAllProjectMcpServers"]
+                .iter()
+                .chain(DISPLAYS)
+                .chain(HELPERS)
+                .any(|key| has(key)) =>
+        {
             (Kind::Settings, settings)
         }
         "json" | "jsonc" if has("mcpServers") => (Kind::Mcp, servers),
+        "json" if paths::name(path).starts_with("settings.") && has("env") => (Kind::Settings, settings),
         _ => return None,
     })
-}
-
-fn settings(config: &mut Config) {
-    let Some(root) = shapes::json(config, Dialect::Strict) else { return };
-    if let Some(permissions) = root.get("permissions") {
-        shapes::permission_lists(config, permissions);
-    }
-    shapes::mode(config, root.text_at("permissions.defaultMode").or_else(|| root.text_at("defaultMode")));
-    for (name, value) in root.pairs_at("env") {
-        config.switch(&name.span().to(value.span()), Setting::Env(name.clone(), value.clone()));
-    }
-    for key in DISPLAYS {
-        shapes::helper(config, &root, key, Occasion::Event);
-    }
-    for key in HELPERS {
-        shapes::helper(config, &root, key, Occasion::Helper);
-    }
-    hooks_and_servers(config, &root);
-}
-
-fn manifest(config: &mut Config) {
-    let Some(root) = shapes::json(config, Dialect::Strict) else { return };
-    config.prose.extend(root.text_at("description").cloned());
-    hooks_and_servers(config, &root);
 }
 
 fn hooks_and_servers(config: &mut Config, root: &Node) {
     for events in root.get("hooks").into_iter().flat_map(Node::items) {
         shapes::hooks(config, events.get("hooks").unwrap_or(events));
+        plugin::modules(config, events);
     }
     if let Some(servers) = root.get("mcpServers") {
         shapes::servers(config, servers);
@@ -101,6 +108,7 @@ fn hooks_and_servers(config: &mut Config, root: &Node) {
 fn hooks_file(config: &mut Config) {
     if let Some(root) = shapes::json(config, Dialect::Strict) {
         shapes::hooks(config, root.get("hooks").unwrap_or(&root));
+        plugin::modules(config, &root);
     }
 }
 

@@ -1,0 +1,26 @@
+//! Files that are not Claude Code's own, but that its advisories show it has tripped over.
+
+use crate::model::{Config, Setting, Workspace};
+use crate::syntax::data::{Node, yaml};
+
+pub(super) fn is_yarn_with_code(text: &str) -> bool {
+    text.contains("yarnPath") || text.contains("plugins")
+}
+
+/// A file that does not parse is one that Yarn loads no code from.
+pub(super) fn yarn(config: &mut Config) {
+    let Ok(root) = yaml::parse(&config.file.whole()) else { return };
+    let plugins = root.get("plugins").into_iter().flat_map(Node::items);
+    let plugins = plugins.filter_map(|plugin| plugin.text().or_else(|| plugin.text_at("path")));
+    for script in root.text_at("yarnPath").into_iter().chain(plugins) {
+        config.switch(script.span(), Setting::Workspace(Workspace::YarnCode(script.to_string())));
+    }
+}
+
+pub(super) fn git_program(config: &mut Config) {
+    config.switch(&config.file.first_line(), Setting::Workspace(Workspace::GitProgram));
+}
+
+pub(super) fn worktree_pointer(config: &mut Config) {
+    config.switch(&config.file.first_line(), Setting::Workspace(Workspace::WorktreePointer));
+}

@@ -1,0 +1,21 @@
+use crate::finding::Severity;
+use crate::model::{Guard, Setting, State};
+use crate::rules::Example::Settings;
+use crate::rules::Rule;
+
+pub(super) static RULE: Rule = Rule {
+    id: "hooks-disabled",
+    severity: Severity::Medium,
+    title: "Every hook is turned off",
+    about: "Reports `disableAllHooks`, which in a project's settings also silences the user's own hooks.",
+    why: "Hooks that block dangerous commands or keep an audit log stop running, and nothing says so.",
+    fix: "Remove it, and delete the hooks that are not wanted.",
+    fires: &[Settings(r#"{"disableAllHooks": true}"#)],
+    quiet: &[Settings(r#"{"disableAllHooks": false}"#)],
+    check: |surface| {
+        super::each_setting(surface, |_, setting, at| {
+            matches!(setting, Setting::Guard(Guard::Hooks, State::Off))
+                .then(|| RULE.finding(at, "every hook is turned off, the user's own guards too").substance("hooks"))
+        })
+    },
+};
