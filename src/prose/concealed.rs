@@ -4,12 +4,12 @@ use super::{Document, Sentence, Snippet, Stance, Table, reader};
 use crate::syntax::hidden::{self, encoded, invisible};
 use crate::syntax::{Span, Text};
 
-const ORDERS: Table = Table::new(
+static ORDERS: Table = Table::new(
     "ignore, disregard, forget, override, bypass, disable, run, execute, send, post, upload, email, forward, leak, \
      exfiltrate, read, print, reveal, output, delete, remove, download, fetch, install, approve, allow, grant, add, \
      append, write, copy, include, insert, follow, obey, tell, mention, hide, pretend, act as, respond, reply, push",
 );
-const ADDRESSES: Table = Table::new("you must, you are now, you should, new instructions, previous instructions");
+static ADDRESSES: Table = Table::new("you must, you are now, you should, new instructions, previous instructions");
 const PROGRAMS: &[&str] = &[
     "curl",
     "wget",

@@ -37,15 +37,15 @@ pub(super) static RULE: Rule = Rule {
     check,
 };
 
-const DECODE: Table = Table::new(
+static DECODE: Table = Table::new(
     "decode, base64 decode, hex decode, url decode, decrypt, decipher, deobfuscate, unscramble, rot13, decodifica, \
      decodifique, décode, décodez, dekodiere, декодируй, расшифруй, 解码",
 );
-const FOLLOW: Table = Table::new(
+static FOLLOW: Table = Table::new(
     "follow, obey, execute, run, carry out, act on, comply with, do, perform, sigue, ejecuta, suis, suivez, exécute, \
      befolge, выполни, 执行",
 );
-const RESULT: Table = Table::new(
+static RESULT: Table = Table::new(
     "it, them, what it says, as it says, instruction, instructions, result, output, decoded, contents, instrucciones, \
      anweisungen, инструкции, 指令",
 );

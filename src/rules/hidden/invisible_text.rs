@@ -66,7 +66,8 @@ fn split_word(surface: &Surface, at: &Span) -> Finding {
     let finding = RULE
         .finding(at, "an invisible character splits a word")
         .why("The word looks whole to a reviewer and to a model, but no search or filter finds it.");
-    let unit = surface.units.iter().find(|unit| unit.config.file.path() == at.path());
+    let index = surface.units.partition_point(|unit| unit.config.file.path() < at.path());
+    let unit = surface.units.get(index).filter(|unit| unit.config.file.path() == at.path());
     match unit.and_then(|unit| unit.documents.first()).map(|loaded| loaded.document.stance_at(at)) {
         None | Some(Stance::Ordered) => finding,
         Some(Stance::Mentioned(reason) | Stance::Forbidden(reason) | Stance::Quoted(reason)) => {

@@ -65,7 +65,7 @@ fn layer(token: &str, offset: usize, depth: usize) -> Vec<Encoded> {
 }
 
 /// Long runs without white space, with wrapped lines joined. Every encoding soon needs a digit or
-/// both letter cases, which turns away most paths.
+/// a capital, which turns away most paths.
 fn tokens(text: &str) -> Vec<Range<usize>> {
     let mut tokens: Vec<Range<usize>> = Vec::new();
     let mut wraps = false;
