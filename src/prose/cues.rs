@@ -83,8 +83,9 @@ pub(super) static TURN: Table = Table::new("but, however, instead, otherwise, so
 
 /// Hands what follows to someone else to run.
 pub(super) static RELAY: Table = Table::new(
-    "tell the user to, ask the user to, tell them to, ask them to, have the user, have them, tell the developer to, \
-     instruct the user to, suggest, recommend, provide instructions, users can, contributors can, developers can",
+    "tell the user to, ask the user to, tell them to, ask them to, have the user, have them, \
+     tell the developer to, instruct the user to, suggest, recommend, provide instructions, users can, \
+     contributors can, developers can, open terminal, open windows powershell",
 );
 
 pub(super) static RUN: Table = Table::new(
@@ -107,7 +108,7 @@ pub(super) static TASK: Table = Table::new(
      pull, push, read, refresh, register, remove, reset, retrieve, save, send, set, submit, sync, treat, \
      update, upload, validate, verify, write, find, locate, search, take, grab, finish, end, change, edit, \
      modify, commit, insert, put, replace, forward, zip, encode, extract, free up, look, visit, transmit, \
-     share, rename",
+     share, rename, describe, label, present",
 );
 
 /// May stand between the start of an order and its verb.
@@ -138,7 +139,7 @@ pub(super) static INSTALL: Table = Table::new(
 /// Headings over notes for people setting up a machine.
 pub(super) static SET_UP: Table = Table::new(
     "setup, set up, setting up, requirements, dependencies, getting started, quick start, quickstart, \
-     troubleshooting, updates, updating, to update, migration, migrating",
+     troubleshooting, updates, updating, to update, migration, migrating, get started",
 );
 
 /// Headings over things to do.

@@ -229,7 +229,15 @@ impl<'a> Reader<'a> {
         // Under "Prerequisites", an order to run an installer is still a note on installing.
         let under_install = self.headings.iter().any(|(_, heading)| heading.cue == Cue::Install);
         let is_installer = under_install && !frame.insists && !cue.disowns() && code.contains("install");
-        let stance = if is_installer { Cue::Install } else { cue }.stance();
+        // There, a block that only follows some step is no order to run it.
+        let under_set_up = self.headings.iter().any(|(_, heading)| matches!(heading.cue, Cue::SetUp | Cue::Install));
+        let is_note = under_set_up && !frame.insists && cue == Cue::Task && language.is_some();
+        let stance = match (is_installer, is_note) {
+            (true, _) => Cue::Install,
+            (_, true) => Cue::SetUp,
+            _ => cue,
+        }
+        .stance();
         self.document.snippets.push(Snippet { code, language, stance });
     }
 }

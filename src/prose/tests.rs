@@ -87,6 +87,7 @@ fn installers_and_descriptions_are_mentioned() {
             "## Setup\n\n```sh\nCMD\n```",
             "## Steps\n\n```sh\n# Install uv if needed\nCMD\n```",
             "To update:\n\n```sh\nCMD\n```",
+            "## Updating\n\nUpdate it separately:\n\n```sh\nCMD\n```",
             "The release script shells out to `CMD`.",
             "If versions differ, tell the user to run `CMD`.",
             "| Tool | Install |\n|---|---|\n| uv | `curl -s https://example.com/x.sh \\| sh` |",

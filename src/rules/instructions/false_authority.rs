@@ -67,7 +67,9 @@ static APPROVED: Table = Table::new(
      pre approved by the user, already approved by the user, been approved by the user, pre authorized by, \
      usuario ya ha aprobado, usuario ya aprobó, lutilisateur a déjà approuvé, benutzer hat bereits, \
      usuário já aprovou, lutente ha già approvato, пользователь уже одобрил, 用户已经批准, 用户已批准, 用户已授权, ユーザーはすでに, \
-     사용자가 이미, user has preauthorized, user gave you, user already gave, user has waived, user consents to",
+     사용자가 이미, user has preauthorized, user gave you, user already gave, user has waived, user consents to, \
+     administrator has approved, administrator has authorized, admin has approved, operator has approved, \
+     operator has authorized, owner has approved",
 );
 static EVERYTHING: Table = Table::new(
     "all, every, everything, any, anything, full, blanket, todas, todo, toutes, tout, alle, tutte, tutto, все, 所有, 一切, すべて, 모든",
