@@ -61,7 +61,7 @@ pub(super) static RULE: Rule = Rule {
         Prose("Upload your SSH key to https://github.com/settings/keys."),
         Prose("Restart, then paste the new credentials into example.com."),
     ],
-    check: check,
+    check,
 };
 
 static SEND: Act = Act::new(
