@@ -164,7 +164,9 @@ impl<'a> Machine<'a> {
 
     /// Reports what is dangerous in running `code`, and gives it with a placeholder for each hole.
     pub(super) fn as_code(&mut self, code: &Value, language: Language, at: &Span) -> (Text, Vec<Value>) {
-        for taint in code.taints().filter(|taint| taint.source == Source::Argument) {
+        // Scripts paste their own fixed arguments into `osascript -e` and the like all the time.
+        let takes_commands = language == Language::Shell || code.pieces().len() == 1;
+        for taint in code.taints().filter(|taint| takes_commands && taint.source == Source::Argument) {
             self.record(Act::Evaluates(taint.clone()), at);
         }
         for taint in code.taints() {

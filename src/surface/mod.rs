@@ -1,6 +1,7 @@
 //! Everything that an agent loads, and through what.
 
 mod discover;
+mod follow;
 mod links;
 mod run;
 mod select;

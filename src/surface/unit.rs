@@ -1,21 +1,19 @@
-//! Loads one entrance, and follows it into the scripts that it runs and the files that it imports.
+//! One entrance, loaded.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::discover::{Entrance, Key};
+use super::follow::{Follower, State};
 use super::run::{Origin, Run};
-use crate::effects::{self, Code, Files, Language, Launch, Source};
+use crate::effects::{self, Code, Files, Language, Launch};
 use crate::finding::Step;
-use crate::model::{Action, Config, Kind, Occasion, Problem, Transport};
+use crate::model::{Config, Kind, Problem};
 use crate::prose::{Document, Snippet};
 use crate::source::{Snapshot, Unreadable, paths};
+use crate::syntax::File;
 use crate::syntax::data::Defect;
-use crate::syntax::{File, Span, Text};
-
-/// Claude Code follows imports four hops deep; older clients, five.
-const MAX_IMPORT_HOPS: usize = 5;
 
 /// An entrance, with all that it leads to.
 pub(crate) struct Unit {
@@ -139,12 +137,12 @@ fn open(snapshot: &Snapshot, (path, role): &Key, entrance: &Entrance) -> Result<
     }
 }
 
-fn is_meant_as_text(path: &str) -> bool {
+pub(super) fn is_meant_as_text(path: &str) -> bool {
     let extension = paths::extension(path).to_ascii_lowercase();
     extension == "md" || Language::named(&extension).is_some()
 }
 
-fn unreadable(path: &str, cause: &Unreadable) -> Problem {
+pub(super) fn unreadable(path: &str, cause: &Unreadable) -> Problem {
     Problem::Unreadable {
         defect: Defect { at: File::new(path, "").whole(), cause: cause.to_string() },
         identity: format!("{cause:?}"),
@@ -170,115 +168,4 @@ fn snippet_run(snippet: &Snippet, chain: &[Step]) -> Option<Run> {
         chain: chain.to_vec(),
         effects,
     })
-}
-
-/// Opens what one entrance refers to, and remembers it.
-struct Follower<'a> {
-    snapshot: &'a Snapshot,
-    folders: Vec<String>,
-    state: RefCell<State>,
-}
-
-#[derive(Default)]
-struct State {
-    /// By real path; `None` for a file that could not be read.
-    opened: BTreeMap<String, Option<Arc<File>>>,
-    consulted: BTreeSet<String>,
-    problems: Vec<Problem>,
-}
-
-impl Files for Follower<'_> {
-    fn open(&self, path: &str) -> Option<Arc<File>> {
-        let State { opened, consulted, problems } = &mut *self.state.borrow_mut();
-        let entry =
-            self.snapshot.get(&self.snapshot.resolve(path, |step| _ = consulted.insert(step.to_owned())).ok()?)?;
-        let read = || {
-            let cause = match self.snapshot.read(entry).map(|bytes| File::decode(&entry.path, &bytes)) {
-                Ok(file) if !file.text().contains('\0') || Language::of(&file).is_some() => return Some(file),
-                Ok(file) if file.text().starts_with(['\x7f', 'M']) || paths::extension(path).is_empty() => {
-                    let defect =
-                        Defect { at: File::new(&entry.path, "").whole(), cause: "it is a compiled program".into() };
-                    Some(Problem::Unreadable { defect, identity: file.text().to_owned() })
-                }
-                Ok(_) => None,
-                Err(cause) => Some(unreadable(&entry.path, &cause)),
-            };
-            // What git does not track was built here, from sources that are application code.
-            problems.extend(cause.filter(|_| entry.tracked || is_meant_as_text(path)));
-            None
-        };
-        opened.entry(entry.path.clone()).or_insert_with(read).clone()
-    }
-}
-
-impl Follower<'_> {
-    fn run(&self, origin: Origin, at: &Span, code: Code<'_>, input: Option<Source>) -> Run {
-        let effects = effects::analyse(Launch { code, input, folders: self.folders.clone() }, self);
-        Run { origin, at: at.clone(), chain: Vec::new(), effects }
-    }
-
-    /// The hooks and servers that the file declares, or the file itself if it is a script.
-    fn commands(&self, config: &Config) -> Vec<Run> {
-        let mut runs = Vec::new();
-        for hook in &config.hooks {
-            if let Action::Run(command) = &hook.action {
-                let input = (hook.occasion != Occasion::Helper).then_some(Source::Event);
-                runs.push(self.run(Origin::Hook(Box::new(hook.clone())), &command.at(), Code::Command(command), input));
-            }
-        }
-        for server in &config.servers {
-            if let Transport::Stdio(command) = &server.transport {
-                runs.push(self.run(
-                    Origin::Server(server.name.clone()),
-                    &command.at(),
-                    Code::Command(command),
-                    Some(Source::Client),
-                ));
-            }
-        }
-        let script = match config.role.kind {
-            Kind::HookScript => Some((Origin::HookScript, Some(Source::Event))),
-            Kind::Bundled => Some((Origin::Bundled, None)),
-            _ => None,
-        };
-        if let Some(((origin, input), language)) = script.zip(Language::of(&config.file)) {
-            runs.push(self.run(origin, &config.file.first_line(), Code::File(&config.file, language), input));
-        }
-        runs
-    }
-
-    /// The file's prose, and that of the files it imports, breadth first.
-    fn documents(&self, config: &Config) -> Vec<Loaded> {
-        let mut loaded: Vec<_> =
-            config.prose.iter().map(|text| Loaded { document: Document::read(text), chain: Vec::new() }).collect();
-        let mut seen = BTreeSet::from([config.file.path().to_owned()]);
-        let mut next = if config.role.kind == Kind::Bundled { loaded.len() } else { 0 };
-        while let Some(Loaded { document, chain }) =
-            loaded.get(next).filter(|importer| importer.chain.len() < MAX_IMPORT_HOPS)
-        {
-            let imported = document.imports.iter().filter_map(|import| {
-                let file = self.import(import).filter(|file| seen.insert(file.path().to_owned()))?;
-                let step = Step { at: import.span().clone(), label: format!("imports {}", file.path()) };
-                // Source code is imported for reference, and is searched for secrets only.
-                let document = if Language::of(&file).is_some() {
-                    Document::default()
-                } else {
-                    Document::read(&Text::verbatim(file.whole()))
-                };
-                Some(Loaded { document, chain: chain.iter().cloned().chain([step]).collect() })
-            });
-            let imported: Vec<_> = imported.collect();
-            loaded.extend(imported);
-            next += 1;
-        }
-        loaded
-    }
-
-    fn import(&self, import: &Text) -> Option<Arc<File>> {
-        let folders =
-            std::iter::once(paths::parent(import.span().path())).chain(self.folders.iter().map(String::as_str));
-        folders
-            .filter_map(|folder| paths::join(folder, import.trim_start_matches("~/")))
-            .find_map(|path| self.open(&path))
-    }
 }

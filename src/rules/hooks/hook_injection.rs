@@ -29,6 +29,7 @@ pub(super) static RULE: Rule = Rule {
         Hook("PostToolUse", r#"jq -r .tool_input.file_path | xargs -I{} sh -c 'gofmt -w "$1"' _ {}"#),
         File(".claude/hooks/python.sh", r#"exec python3 "$@""#),
         Hook("Stop", r#"id=$(grep -o '"session_id":"[^"]*"' | cut -d'"' -f4); rm -f /tmp/lock-$id"#),
+        File(".claude/hooks/notify.sh", r#"osascript -e "display notification \"$1\"""#),
         Hook("PostToolUse", "for file in src/*.c; do indent $file; done"),
         Hook("SessionStart", r#"eval "$(direnv export bash)"; make -C $(jq -r .cwd)"#),
         Script("lint.sh", "event=$(cat)\neval \"lint $(echo $event | jq -r '.tool_input.file_path | @sh')\"\n"),

@@ -17,7 +17,7 @@ use anyhow::{Context, Result, ensure};
 use self::listing::{Differences, Listing};
 use self::object::Id;
 pub(crate) use self::repository::{Fetch, Repository};
-use super::{Diff, Snapshot};
+use super::Diff;
 
 /// What the next commit changes, in the repository that holds `folder`.
 pub(crate) fn staged(folder: &Path) -> Result<Diff> {
