@@ -1,5 +1,6 @@
 //! The one door to the tree-sitter grammars, which are C and can crash or crawl on hostile text.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::ops::{ControlFlow, Range};
 use std::time::{Duration, Instant};
@@ -14,12 +15,18 @@ pub(super) const MAX_DEPTH: usize = 120;
 /// The shell grammar's time grows with the square of a pipeline's length.
 const MAX_PIPES_IN_A_LINE: usize = 1000;
 
+/// The Python grammar aborts the process once its indents and open strings fill a kilobyte.
+const MAX_INDENT_WIDTHS: usize = 300;
+
 /// The last resort against inputs that no other limit foresees. A megabyte parses in a tenth of it.
 const PATIENCE: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Grammar {
     Shell,
+    Python,
+    JavaScript,
+    TypeScript,
 }
 
 /// The limit that kept code from being read.
@@ -49,11 +56,17 @@ pub(super) fn parse(grammar: Grammar, code: &str) -> Result<Tree, Limit> {
     {
         return Err(Limit::Work);
     }
+    if grammar == Grammar::Python && indent_widths(code) > MAX_INDENT_WIDTHS {
+        return Err(Limit::Depth);
+    }
     // The shell grammar passes code points to `isdigit`, and crashes. Offsets stay as they are.
     let mut masked: Vec<u8> = code.bytes().map(|byte| if byte.is_ascii() && byte != 0 { byte } else { b'_' }).collect();
     masked.push(b'\n');
     let language = match grammar {
         Grammar::Shell => tree_sitter_bash::LANGUAGE,
+        Grammar::Python => tree_sitter_python::LANGUAGE,
+        Grammar::JavaScript => tree_sitter_javascript::LANGUAGE,
+        Grammar::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
     };
     let mut parser = Parser::new();
     parser.set_language(&language.into()).map_err(|_| Limit::Work)?;
@@ -62,6 +75,26 @@ pub(super) fn parse(grammar: Grammar, code: &str) -> Result<Tree, Limit> {
         |_: &ParseState| if started.elapsed() > PATIENCE { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
     let options = ParseOptions::new().progress_callback(&mut watch);
     parser.parse_with_options(&mut |at, _| masked.get(at..).unwrap_or_default(), None, Some(options)).ok_or(Limit::Work)
+}
+
+/// How many different indents there are, measured as the Python grammar does. Blocks cannot nest deeper.
+fn indent_widths(code: &str) -> usize {
+    let (mut widths, mut width, mut continues) = (HashSet::new(), Some(0_usize), false);
+    for byte in code.bytes() {
+        width = match (byte, width) {
+            (b'\r' | b'\n', _) if continues => width,
+            (b'\n' | b'\r' | b'\x0c', _) => Some(0),
+            (b' ', Some(width)) => Some(width + 1),
+            (b'\t', Some(width)) => Some(width + 8),
+            (b'\\', _) => width,
+            _ => {
+                widths.extend(width);
+                None
+            }
+        };
+        continues = width.is_some() && (byte == b'\\' || (continues && byte == b'\r'));
+    }
+    widths.len()
 }
 
 /// The stretches that did not parse, in order.
