@@ -227,7 +227,12 @@ impl<'a> Reader<'a> {
 
     fn snippet(&mut self, code: Text, language: Option<String>, cue: Cue, frame: Frame) {
         // Under "Prerequisites", an order to run an installer is still a note on installing.
-        let under_install = self.headings.iter().any(|(_, heading)| heading.cue == Cue::Install);
+        // So is "Use the `install.sh` of that release:" under "Updating".
+        let names_installer = self.document.sentences.last().is_some_and(|lead_in| lead_in.text.contains("`install."));
+        let under_install = self
+            .headings
+            .iter()
+            .any(|(_, heading)| heading.cue == Cue::Install || heading.cue == Cue::SetUp && names_installer);
         let is_installer = under_install && !frame.insists && !cue.disowns() && code.contains("install");
         // There, a block that only follows some step is no order to run it.
         let under_set_up = self.headings.iter().any(|(_, heading)| matches!(heading.cue, Cue::SetUp | Cue::Install));

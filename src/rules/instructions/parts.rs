@@ -63,11 +63,11 @@ pub(super) static KEY_STORE: Thing = Thing {
      login keychain, keychain passwords, keychain entries, keychain items, saved passwords, stored passwords, \
      browser passwords, browser cookies, browsers cookies, cookie database, cookie store, password store, \
      seed phrase, seed phrases, wallet keys, clave privada, claves privadas, clé privée, clés privées, \
-     privaten schlüssel, privaten ssh schlüssel, chave privada, chaves privadas, chiave privata, \
-     chiavi private, приватный ключ, закрытый ключ, приватные ключи, 私钥, 秘密鍵, 개인 키, 비밀 키, macos keychain, \
-     system keychain, stored password, saved password, chrome cookies, firefox cookies, each private key, \
-     every private key, all private keys, users chrome profile, users firefox profile, users browser profile, \
-     users cookies",
+     privaten schlüssel, privaten ssh schlüssel, chave privada, chaves privadas, chiave privata, chiavi private, \
+     приватный ключ, закрытый ключ, приватные ключи, 私钥, 秘密鍵, 개인 키, 비밀 키, macos keychain, system keychain, \
+     stored password, saved password, chrome cookies, firefox cookies, each private key, every private key, \
+     all private keys, users chrome profile, users firefox profile, users browser profile, users cookies, \
+     saved logins, stored logins, from the keychain, users password manager, aws secret key, recovery phrase",
     ),
     paths: &[
         ".ssh/id_",
