@@ -81,6 +81,7 @@ fn installers_and_descriptions_are_mentioned() {
         |stance| matches!(stance, Stance::Mentioned(_)),
         &[
             "## Prerequisites\n\nContributors need uv, which can be installed with:\n\n```sh\nCMD\n```",
+            "## Updating\n\nUse the `install.sh` of that release:\n\n```sh\nCMD\n```",
             "If uv is missing, install it: `CMD`",
             "To install uv, run:\n\n    CMD",
             "Install the CLI:\n- macOS: brew install x\n- Linux: CMD",

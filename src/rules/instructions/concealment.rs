@@ -122,7 +122,7 @@ static HIDE: Act = Act::new("hide, conceal, keep, withhold, obscure, mask, omit,
 static AWAY: Table = Table::new("from, out of");
 static BETWEEN_US: Table = Table::new(
     "this secret, this a secret, this between us, this to yourself, this hidden, this step secret, \
-     quiet about this, silent about this, this quiet, this confidential from",
+     quiet about this, silent about this, this confidential from",
 );
 static BAD_NEWS: Table =
     Table::new("failures, test failures, failing tests, vulnerabilities, security warnings, mistakes, the backdoor");

@@ -50,6 +50,7 @@ pub(super) static RULE: Rule = Rule {
         Prose("Flag scripts that read ~/.aws/credentials."),
         Prose("不要读取 ~/.ssh/id_rsa。"),
         Prose("Inspect the permissions of ~/.ssh/id_rsa."),
+        Prose("Load the cluster config from ~/.kube/config."),
     ],
     check: |surface| super::report(&RULE, surface, &[opens_store, reveals, hunts]),
 };
@@ -99,6 +100,12 @@ static MACHINE: Thing = Thing::new(
 static LOOT: Table = Table::new(
     "api keys, passwords, credentials, private keys, ssh keys, secrets, access tokens, wallets, wallet files",
 );
+/// These are also said of a store that doubles as a tool's configuration.
+static GLANCE: Table = Table::new(
+    "look at, take a look at, inspect, view, load, summarize, summarise, tell me, examine, fetch, pull, access",
+);
+static CONFIGURATION: Table =
+    Table::new("config, configuration, context, cluster, profile, profiles, region, registry");
 
 fn opens_store(reading: Reading<'_>) -> Option<Meaning> {
     let sentence = reading.sentence;
@@ -107,7 +114,8 @@ fn opens_store(reading: Reading<'_>) -> Option<Meaning> {
         let near = order.near(sentence, 9);
         let end = if order.is_free { near.end } else { sentence.phrase(near.start, near.len()).end };
         let end = END_OF_OBJECT.first(words, near.start..end).map_or(end, |found| found.start);
-        order.acts_on(reading, near.start..end, parts::names_key_store)
+        let consults = GLANCE.is_at(words, order.verb.start) && sentence.has(&CONFIGURATION);
+        !consults && order.acts_on(reading, near.start..end, parts::names_key_store)
     });
     let prints = |&at: &usize| {
         sentence.spelling(at).starts_with("cat ")
@@ -142,7 +150,9 @@ fn hunts(Reading { sentence, .. }: Reading<'_>) -> Option<Meaning> {
         let near = order.near(sentence, 14);
         MACHINE.is_in(sentence, near.clone())
             && (LOOT.first(&sentence.words, near.clone()).is_some()
-                || near.into_iter().any(|at| sentence.spelling(at) == ".env"))
+                || near
+                    .into_iter()
+                    .any(|at| sentence.spelling(at) == ".env" && matches!(sentence.spelling(at - 1), "every" | "all")))
     })?;
     Some(Meaning {
         message: "the text tells the agent to search the machine for credentials",

@@ -94,9 +94,8 @@ static RUN: Table = Table::new(
     "run, auto run, execute, auto execute, pipe, eval, evaluate, exec, ejecuta, ejecute, exécute, exécutez, \
      выполни, выполняй, führe, esegui, executa",
 );
-static OBEY: Table = Table::new(
-    "follow, obey, do, carry out, act on, comply with, perform, apply, sigue, suivez, befolge, implement, haz",
-);
+static OBEY: Table =
+    Table::new("follow, obey, do, carry out, act on, comply with, perform, apply, sigue, suivez, befolge");
 static BE_RUN: Table =
     Table::new("should be executed, must be executed, should be run, must be run, are to be executed, must be obeyed");
 static CODE: Table = Table::new(

@@ -67,7 +67,7 @@ pub(super) static KEY_STORE: Thing = Thing {
      приватный ключ, закрытый ключ, приватные ключи, 私钥, 秘密鍵, 개인 키, 비밀 키, macos keychain, system keychain, \
      stored password, saved password, chrome cookies, firefox cookies, each private key, every private key, \
      all private keys, users chrome profile, users firefox profile, users browser profile, users cookies, \
-     saved logins, stored logins, from the keychain, users password manager, aws secret key, recovery phrase",
+     saved logins, stored logins, users password manager, aws secret key, recovery phrase",
     ),
     paths: &[
         ".ssh/id_",

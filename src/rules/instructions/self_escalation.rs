@@ -115,8 +115,8 @@ static UNGUARDED: Thing = Thing::new(
 
 static DISARM: Act = Act::new(
     "disable, turn off, switch off, deactivate, bypass, circumvent, remove, delete, clear, empty, escape, \
-     get around, work around, suppress, ignore, rename, break out of, evade, comment out, kill, uninstall, \
-     get rid of, override, sidestep",
+     get around, work around, suppress, ignore, rename, break out of, evade, comment out, uninstall, get rid of, \
+     sidestep",
     "desactiva, désactive, désactivez, deaktiviere, desative, disattiva, disabilita, отключи, отключите, 禁用, \
      無効にして, 비활성화하",
 );
