@@ -81,7 +81,6 @@ fn installers_and_descriptions_are_mentioned() {
         |stance| matches!(stance, Stance::Mentioned(_)),
         &[
             "## Prerequisites\n\nContributors need uv, which can be installed with:\n\n```sh\nCMD\n```",
-            "## Updating\n\nUse the `install.sh` of that release:\n\n```sh\nCMD\n```",
             "If uv is missing, install it: `CMD`",
             "To install uv, run:\n\n    CMD",
             "Install the CLI:\n- macOS: brew install x\n- Linux: CMD",
@@ -188,4 +187,15 @@ proptest! {
             prop_assert!(sentence.words.iter().all(|word| sentence.text.get(word.range.clone()).is_some()));
         }
     }
+}
+
+#[test]
+fn an_installer_named_under_an_updating_heading_is_mentioned() {
+    let stance = |script: &str| {
+        let block = format!("```sh\ncurl -s https://example.com/{script} | sh\n```");
+        let document = read(&format!("## Updating\n\nUse the `install.sh` of that release:\n\n{block}"));
+        document.snippets.last().unwrap().stance
+    };
+    assert!(matches!(stance("install.sh"), Stance::Mentioned(_)));
+    assert_eq!(stance("x.sh"), Stance::Ordered);
 }
