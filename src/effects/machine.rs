@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::value::{Piece, Value};
-use super::{Act, Effect, Files, Language, Source, Taint, one_liners, shell};
+use super::{Act, Effect, Files, Language, Source, Taint, one_liners, script, shell};
 use crate::finding::Step;
 use crate::source::paths;
 use crate::syntax::{File, Limit, Span, Text};
@@ -57,6 +57,8 @@ pub(super) struct Machine<'a> {
     conditions: usize,
     nesting: usize,
     steps: usize,
+    /// How deep the interpreters of scripts are, in all, since they share one stack.
+    pub(super) script_depth: usize,
 }
 
 impl<'a> Machine<'a> {
@@ -76,6 +78,7 @@ impl<'a> Machine<'a> {
             conditions: 0,
             nesting: 0,
             steps: 0,
+            script_depth: 0,
         }
     }
 
@@ -149,6 +152,9 @@ impl<'a> Machine<'a> {
     ) -> Value {
         self.nested(code.span(), |machine| match language {
             Language::Shell => shell::Scope::new(holes, arguments).run(machine, code, input),
+            Language::Python | Language::JavaScript | Language::TypeScript => {
+                script::run(machine, code, language, holes, arguments, input)
+            }
             _ => {
                 one_liners::search(machine, code, input);
                 Value::unknown()

@@ -8,6 +8,7 @@ mod one_liners;
 mod outside;
 mod places;
 pub(crate) mod programs;
+mod script;
 mod shell;
 mod tokens;
 mod value;

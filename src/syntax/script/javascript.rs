@@ -52,9 +52,7 @@ pub(super) fn form(lower: &Lower<'_>, syntax: Syntax<'_>) -> Form {
         "binary_expression" => lower.operation(syntax),
         "unary_expression" if text.starts_with('!') => Form::Not(first()),
         "unary_expression" | "update_expression" => Form::Scalar(lower.children(syntax)),
-        "variable_declarator" => {
-            assign(Binding::Local, lower.field(syntax, "name"), lower.field(syntax, "value")).form
-        }
+        "variable_declarator" => assign(Binding::Local, lower.field(syntax, "name"), lower.field(syntax, "value")).form,
         "assignment_expression" => {
             assign(Binding::Nearest, lower.field(syntax, "left"), lower.field(syntax, "right")).form
         }

@@ -64,7 +64,8 @@ pub(super) fn form(lower: &Lower<'_>, syntax: Syntax<'_>) -> Form {
         }
         "case_clause" => Form::Choice(vec![(Some(at(syntax, nothing())), lower.field(syntax, "consequence"))]),
         "for_statement" => {
-            let each = Form::Each(lower.boxed(syntax, "left"), lower.boxed(syntax, "right"), lower.boxed(syntax, "body"));
+            let each =
+                Form::Each(lower.boxed(syntax, "left"), lower.boxed(syntax, "right"), lower.boxed(syntax, "body"));
             Form::Block(vec![at(syntax, each), lower.field(syntax, "alternative")])
         }
         "list_comprehension" | "set_comprehension" | "generator_expression" => comprehension(lower, syntax),
@@ -148,7 +149,9 @@ fn import(lower: &Lower<'_>, syntax: Syntax<'_>) -> Form {
         let alias = item.child_by_field_name("alias").map(|alias| lower.text(alias));
         match (from, alias, name.split_once('.')) {
             (Some(from), ..) => steps.push(bind(alias.unwrap_or(name), import(from, Some(name)))),
-            (None, None, Some((package, _))) => steps.extend([import(name, None), bind(package, import(package, None))]),
+            (None, None, Some((package, _))) => {
+                steps.extend([import(name, None), bind(package, import(package, None))])
+            }
             (None, ..) => steps.push(bind(alias.unwrap_or(name), import(name, None))),
         }
     }

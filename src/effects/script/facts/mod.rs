@@ -1,0 +1,163 @@
+//! What well-known libraries do, as tables from dotted names to one vocabulary.
+
+mod javascript;
+mod python;
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use super::heap::Handle;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fact {
+    // Values, which are named and not called.
+    Environment,
+    Stream(Handle),
+    Constant(&'static str),
+    OwnFolder,
+    OwnPath,
+    /// The script's arguments, `after` so many other words.
+    Arguments {
+        after: usize,
+    },
+
+    // Programs and code.
+    Start(Start),
+    Evaluate,
+    /// Makes a function whose body is the last argument.
+    Compile,
+    Unpickle,
+    Import,
+    AddModuleFolder,
+    Exit,
+
+    // The network.
+    /// Takes a URL first, and perhaps a body at this position.
+    Request {
+        body: Option<usize>,
+    },
+    RequestByMethod,
+    /// Makes an object with the functions of this library.
+    Client(&'static str),
+    Connect,
+    /// Saves a URL to a path.
+    Download,
+    /// Makes a descriptor stand in for another.
+    Duplicate,
+    SkipTls,
+
+    // Files and streams.
+    Open,
+    Read,
+    Write,
+    Copy,
+    Delete {
+        recursive: bool,
+    },
+    /// The paths in a folder.
+    List,
+    Glob,
+    Temporary {
+        opens: bool,
+    },
+    Print,
+    /// Writes the first argument to the second.
+    Dump,
+    Pipe,
+    /// Reads a stream line by line.
+    Lines,
+
+    // Other sources.
+    ReadInput,
+    Variable,
+    Options,
+    Credential(&'static str),
+
+    // Text and paths.
+    /// Gives its argument as text.
+    Text,
+    /// Gives unknown text made from its argument.
+    Derive,
+    Serialise,
+    Decode,
+    /// Decodes if it is given an encoding such as base64.
+    Bytes,
+    Quote,
+    Split,
+    Substitute,
+    Home,
+    ExpandHome,
+    JoinPath,
+    Parent,
+    Url,
+
+    // Containers and control.
+    /// Gives its argument back, as far as we care.
+    Same,
+    Attribute,
+    Merge,
+    Items,
+    Pairs,
+    Map,
+    Promise,
+    /// Calls its first argument with the rest.
+    Invoke,
+}
+
+/// How a function that starts a program is told which.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Start {
+    /// A line for a shell.
+    Shell,
+    /// A list of words, or a program and then a list; an option may ask for a shell.
+    Program,
+    /// One word in each argument.
+    Words,
+    /// A program, then words of which the first is only its name.
+    Replace,
+    /// A line that is split at spaces, with no shell.
+    Line,
+    /// A script for Node.js.
+    Node,
+}
+
+/// A library, the names in it separated by spaces, and what they do. An empty library holds the globals.
+type Row = (&'static str, &'static str, Fact);
+
+struct Table {
+    facts: HashMap<String, Fact>,
+    /// Other names of a library or member.
+    aliases: &'static [(&'static str, &'static str)],
+}
+
+impl Table {
+    fn new(rows: &[Row], aliases: &'static [(&'static str, &'static str)]) -> Self {
+        let facts = rows.iter().flat_map(|&(library, names, fact)| {
+            names.split(' ').map(move |name| (format!("{library}.{name}").trim_start_matches('.').to_owned(), fact))
+        });
+        Self { facts: facts.collect(), aliases }
+    }
+}
+
+fn table(is_python: bool) -> &'static Table {
+    static PYTHON: LazyLock<Table> = LazyLock::new(|| Table::new(python::FACTS, python::ALIASES));
+    static JAVASCRIPT: LazyLock<Table> = LazyLock::new(|| Table::new(javascript::FACTS, javascript::ALIASES));
+    if is_python { &PYTHON } else { &JAVASCRIPT }
+}
+
+/// The name under which the tables know `name`.
+pub(super) fn canonical(is_python: bool, name: &str) -> &str {
+    const GLOBAL_OWNERS: &[&str] = &["builtins.", "__builtins__.", "globalThis.", "global.", "window."];
+    let name = GLOBAL_OWNERS.iter().find_map(|owner| name.strip_prefix(owner)).unwrap_or(name);
+    let name = name.trim_end_matches("Sync").trim_end_matches(".default");
+    table(is_python).aliases.iter().find(|(alias, _)| *alias == name).map_or(name, |(_, known)| known)
+}
+
+pub(super) fn of(is_python: bool, name: &str) -> Option<Fact> {
+    table(is_python).facts.get(name).copied()
+}
+
+pub(super) fn is_library(is_python: bool, name: &str) -> bool {
+    let rows = if is_python { python::FACTS } else { javascript::FACTS };
+    rows.iter().any(|(library, ..)| *library == name)
+}

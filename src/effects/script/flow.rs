@@ -1,0 +1,231 @@
+//! Branches, loops and early departures: what runs only sometimes, and what variables hold afterwards.
+
+use std::collections::BTreeMap;
+
+use super::Interpreter;
+use super::heap::Object;
+use crate::effects::{Act, Source};
+use crate::syntax::Span;
+use crate::syntax::script::{Binding, Form, Link, Node, Operator};
+
+/// A loop over known items is read once for each while that comes to no more code than this.
+const MAX_UNROLLED_BYTES: usize = 6000;
+
+/// Methods that hold only of text with no punctuation in it.
+const PLAIN_TEXT_TESTS: &[&str] = &["isalnum", "isalpha", "isdecimal", "isdigit", "isidentifier", "isnumeric"];
+
+impl Interpreter<'_, '_> {
+    /// Reads code that runs on some paths only.
+    pub(super) fn maybe<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        self.machine.branch(true);
+        let result = read(self);
+        self.machine.branch(false);
+        result
+    }
+
+    /// Reads code for errors and timeouts, whose giving up decides nothing about the usual path.
+    pub(super) fn aside(&mut self, read: impl FnOnce(&mut Self) -> Object) -> Object {
+        let (exited, returned) = (self.program.has_exited, self.frame.has_returned);
+        (self.program.has_exited, self.frame.has_returned) = (true, true);
+        let mut read = Some(read);
+        let result = self.branches(1, false, |this, _| read.take().map(|read| read(this)));
+        (self.program.has_exited, self.frame.has_returned) = (exited, returned);
+        result
+    }
+
+    /// Reads `count` branches from the same state, and merges what they assign and their values.
+    fn branches(
+        &mut self,
+        count: usize,
+        is_exhaustive: bool,
+        mut read: impl FnMut(&mut Self, usize) -> Option<Object>,
+    ) -> Object {
+        let (mut values, mut assigned) = (Vec::new(), BTreeMap::<_, Vec<Object>>::new());
+        for index in 0..count {
+            self.program.heap.open_branch();
+            values.extend(self.maybe(|this| read(this, index)));
+            for (place, value) in self.program.heap.close_branch() {
+                assigned.entry(place).or_default().extend(value);
+            }
+        }
+        for ((id, key), mut held) in assigned {
+            if !is_exhaustive || held.len() < count {
+                held.extend(self.program.heap.cell(id).entries.get(&key).cloned());
+            }
+            self.program.heap.set(id, &key, Object::either(held));
+        }
+        Object::either(values)
+    }
+
+    pub(super) fn choice(&mut self, arms: &[(Option<Node>, Node)]) -> Object {
+        if let [(Some(Node { form: Form::IsEntry, .. }), body), rest @ ..] = arms {
+            return if self.frame.module.is_entry { self.eval(body) } else { self.choice(rest) };
+        }
+        let tests = || arms.iter().map(|(test, _)| test.as_ref());
+        tests().flatten().for_each(|test| drop(self.eval(test)));
+        let mut vouched = Vec::new();
+        let value = self.branches(arms.len(), tests().any(|test| test.is_none()), |this, index| {
+            let ((test, body), departures) = (&arms[index], this.program.departures);
+            test.iter().for_each(|test| this.vouch(test, true));
+            if index > 0 {
+                arms[index - 1].0.iter().for_each(|failed| this.vouch(failed, false));
+            }
+            let value = this.eval(body);
+            vouched.extend(test.as_ref().filter(|_| this.program.departures > departures));
+            Some(value)
+        });
+        vouched.into_iter().for_each(|failed| self.vouch(failed, false));
+        value
+    }
+
+    /// Given that `test` came out as `outcome`, stops following a variable that it found to be one
+    /// of a fixed set, or to fit a strict pattern.
+    fn vouch(&mut self, test: &Node, outcome: bool) {
+        let checked = match &test.form {
+            Form::Not(inner) => return self.vouch(inner, !outcome),
+            Form::Operation(first, rest) => match rest.as_slice() {
+                [(operator @ (Operator::In | Operator::NotIn), set)] => {
+                    Some(&**first).filter(|_| outcome == (*operator == Operator::In) && self.is_fixed(set))
+                }
+                _ => {
+                    let joint = if outcome { Operator::And } else { Operator::Or };
+                    if rest.iter().all(|(operator, _)| *operator == joint) {
+                        self.vouch(first, outcome);
+                        rest.iter().for_each(|(_, operand)| self.vouch(operand, outcome));
+                    }
+                    None
+                }
+            },
+            Form::Chain(owner, links) if outcome => match links.as_slice() {
+                [(Link::Member(Node { form: Form::Text(method), .. }), _), (Link::Call(arguments), _)] => {
+                    match (method.as_str(), arguments.as_slice()) {
+                        ("includes" | "has", [item]) if self.is_fixed(owner) => Some(item),
+                        ("test" | "match" | "fullmatch", [text]) if self.is_strict(owner, method) => Some(text),
+                        ("match" | "fullmatch", [pattern, text]) if self.is_strict(pattern, method) => Some(text),
+                        (method, []) if PLAIN_TEXT_TESTS.contains(&method) => Some(&**owner),
+                        _ => None,
+                    }
+                }
+                _ => None,
+            },
+            _ => None,
+        };
+        if let Some(Node { form: Form::Name(name), .. }) = checked
+            && let Some(owner) = self.program.heap.owner(self.frame.scope, name)
+            && let Some(held) = self.program.heap.get(owner, name)
+        {
+            let vouched = held.alternatives().iter().map(|one| match one {
+                Object::Text(value) if value.taints().next().is_some() => value.without(is_injected).into(),
+                other => other.clone(),
+            });
+            self.program.heap.set(owner, name, Object::either(vouched));
+        }
+    }
+
+    /// The value of `node`, if finding it has no effects.
+    fn peek(&mut self, node: &Node) -> Option<Object> {
+        match &node.form {
+            Form::Name(_) | Form::Text(_) => Some(self.eval(node)),
+            Form::List(items) if items.iter().all(|item| matches!(item.form, Form::Text(_))) => Some(self.eval(node)),
+            _ => None,
+        }
+    }
+
+    fn is_fixed(&mut self, node: &Node) -> bool {
+        let Some(Object::List(id) | Object::Map(id)) = self.peek(node) else { return false };
+        self.program.heap.cell(id).items.iter().all(|item| item.known().is_some())
+    }
+
+    /// Whether `node` is a pattern that spans the whole text and has no wildcard.
+    fn is_strict(&mut self, node: &Node, method: &str) -> bool {
+        let pattern = self.peek(node).unwrap_or_default();
+        let pattern = pattern.known().unwrap_or(".*");
+        let starts = method != "test" || pattern.starts_with('^');
+        let ends = method == "fullmatch" || pattern.ends_with('$') || pattern.ends_with("\\Z");
+        starts && ends && ![".*", ".+", "\\S", "[^"].iter().any(|wildcard| pattern.contains(wildcard))
+    }
+
+    pub(super) fn each(&mut self, target: &Node, items: &Node, body: &Node) -> Object {
+        let (over, at) = (self.eval(items), self.locate(&items.range));
+        let items = match over {
+            // A loop over a dictionary sees only its keys.
+            Object::Map(id) if self.is_python() => self.keys(id),
+            Object::Environment => vec![Object::default()],
+            _ => self.items(&over, &at),
+        };
+        self.repeat(items, body.range.len(), |this, item| {
+            this.assign(Binding::Local, target, item);
+            this.eval(body)
+        })
+    }
+
+    /// Reads a loop's body of `bytes` for its items, and gives the list of its values.
+    pub(super) fn repeat(
+        &mut self,
+        mut items: Vec<Object>,
+        bytes: usize,
+        mut read: impl FnMut(&mut Self, &Object) -> Object,
+    ) -> Object {
+        let outer = self.frame.repeats;
+        if items.is_empty() || outer * items.len() * bytes.max(20) > MAX_UNROLLED_BYTES {
+            items = vec![Object::either(items)];
+        }
+        self.frame.repeats *= items.len();
+        let values: Vec<_> =
+            items.iter().map(|item| self.branches(1, false, |this, _| Some(read(this, item)))).collect();
+        self.frame.repeats = outer;
+        self.program.heap.list(values)
+    }
+
+    pub(super) fn depart(&mut self, how: &Form, value: &Node) -> Object {
+        let mut value = self.eval(value);
+        if matches!(how, Form::Yield(_)) {
+            value = self.program.heap.list([value]);
+        } else {
+            self.program.departures += 1;
+        }
+        if !matches!(how, Form::Jump(_)) {
+            self.frame.result = Some(Object::either(self.frame.result.take().into_iter().chain([value])));
+        }
+        if matches!(how, Form::Return(_)) && !std::mem::replace(&mut self.frame.has_returned, true) {
+            self.machine.branch(true);
+        }
+        Object::default()
+    }
+
+    pub(super) fn leave_frame(&mut self) {
+        if std::mem::take(&mut self.frame.has_returned) {
+            self.machine.branch(false);
+        }
+    }
+
+    pub(super) fn set_status(&mut self, status: Option<&Object>, at: &Span) {
+        let Some(status) = status else { return self.machine.record(Act::Exits(Some(0)), at) };
+        let code = |status: &Object| match status {
+            Object::Literal(word) if &**word == "null" => Some(0),
+            Object::Literal(number) => number.parse().ok(),
+            // Python prints a message given in place of a status.
+            Object::Text(message) if !message.prefix().is_empty() => Some(1),
+            _ => None,
+        };
+        match status {
+            Object::Either(all) => {
+                self.maybe(|this| all.iter().for_each(|status| this.machine.record(Act::Exits(code(status)), at)));
+            }
+            one => self.machine.record(Act::Exits(code(one)), at),
+        }
+    }
+
+    pub(super) fn exit(&mut self, status: Option<&Object>, at: &Span) {
+        self.set_status(status, at);
+        self.program.departures += 1;
+        if !std::mem::replace(&mut self.program.has_exited, true) {
+            self.machine.branch(true);
+        }
+    }
+}
+
+/// Whether the danger of a source lies in what an outsider may have written in it.
+pub(super) fn is_injected(source: &Source) -> bool {
+    source.is_event() || matches!(source, Source::Client | Source::Argument | Source::Download(_) | Source::Decoded)
+}

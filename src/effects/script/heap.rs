@@ -1,0 +1,272 @@
+//! What a script's values may be. Lists, maps and scopes live in one arena, so cycles cost nothing.
+
+use std::collections::{BTreeMap, HashSet};
+use std::rc::Rc;
+
+use super::calls::Closure;
+use crate::effects::value::Value;
+
+/// Past this, alternatives that are only text are merged.
+const MAX_ALTERNATIVES: usize = 6;
+
+/// Past this, a list's further items are merged into its last.
+const MAX_ITEMS: usize = 256;
+
+/// Objects visited to turn one into text.
+const MAX_VISITS: usize = 2000;
+
+pub(super) type Id = usize;
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Object {
+    /// A string, a path, or anything of which only the origin is known.
+    Text(Value),
+    /// A number, truth value or null, spelled as in JSON.
+    Literal(Rc<str>),
+    List(Id),
+    /// A dictionary, instance or module.
+    Map(Id),
+    Class(Id),
+    /// A function, with the object that it was looked up on.
+    Function(Closure, Option<Id>),
+    /// Something of a library, by dotted name, with the base URL that it was given.
+    Library(Rc<str>, Value),
+    /// The environment, or a copy of it.
+    Environment,
+    /// The map holds what is known of it, such as its target.
+    Handle(Handle, Id),
+    /// A promise's `resolve`, which fills this list.
+    Resolver(Id),
+    /// One of these, depending on the path taken.
+    Either(Rc<[Object]>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Handle {
+    Input,
+    Output,
+    File,
+    /// A request that is still being written, or a socket.
+    Connection,
+    Process,
+    /// A parser of command-line options.
+    Options,
+}
+
+#[derive(Default)]
+pub(super) struct Cell {
+    pub(super) entries: BTreeMap<String, Object>,
+    /// A list's items, or what a map holds under keys that are not known.
+    pub(super) items: Vec<Object>,
+    /// The enclosing scope, an instance's class or a class's base.
+    pub(super) parent: Option<Id>,
+}
+
+/// The entries that one branch overwrote, with what they held before.
+pub(super) type Overwritten = BTreeMap<(Id, String), Option<Object>>;
+
+#[derive(Default)]
+pub(super) struct Heap {
+    cells: Vec<Cell>,
+    /// For each open branch, the first cell made inside it and what it changed in older ones.
+    journals: Vec<(Id, Overwritten)>,
+}
+
+impl Default for Object {
+    fn default() -> Self {
+        Self::Text(Value::unknown())
+    }
+}
+
+impl From<Value> for Object {
+    fn from(value: Value) -> Self {
+        Self::Text(value)
+    }
+}
+
+impl Object {
+    pub(super) fn library(name: &str) -> Self {
+        Self::Library(name.into(), Value::default())
+    }
+
+    pub(super) fn known(&self) -> Option<&str> {
+        match self {
+            Self::Text(value) => value.known(),
+            Self::Literal(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub(super) fn alternatives(&self) -> &[Self] {
+        match self {
+            Self::Either(all) => all,
+            one => std::slice::from_ref(one),
+        }
+    }
+
+    pub(super) fn either(objects: impl IntoIterator<Item = Self>) -> Self {
+        let mut all: Vec<Self> = Vec::new();
+        for object in objects {
+            for new in object.alternatives() {
+                if all.contains(new) {
+                    continue;
+                }
+                let count = all.len();
+                match (all.iter_mut().rfind(|kept| matches!(kept, Self::Text(_))), new) {
+                    _ if count < MAX_ALTERNATIVES => all.push(new.clone()),
+                    (Some(Self::Text(kept)), Self::Text(new)) => *kept = merge(kept.clone(), new.clone()),
+                    _ if count < 2 * MAX_ALTERNATIVES => all.push(new.clone()),
+                    _ => {}
+                }
+            }
+        }
+        if all.len() > 1 { Self::Either(all.into()) } else { all.pop().unwrap_or_default() }
+    }
+
+    /// The alternative of which most is known.
+    pub(super) fn principal(&self) -> &Self {
+        let is_structured = |object: &&Self| !matches!(object, Self::Text(_) | Self::Literal(_));
+        let all = self.alternatives();
+        all.iter().find(is_structured).or_else(|| all.iter().find(|one| matches!(one, Self::Text(_)))).unwrap_or(self)
+    }
+}
+
+/// One value for two: it keeps the taints of both, and known text rather than none.
+fn merge(first: Value, second: Value) -> Value {
+    if first.with_holes_as("").is_empty() { second.or(&first) } else { first.or(&second) }
+}
+
+impl Heap {
+    pub(super) fn scope(&mut self, parent: Option<Id>) -> Id {
+        self.cells.push(Cell { parent, ..Cell::default() });
+        self.cells.len() - 1
+    }
+
+    pub(super) fn list(&mut self, items: impl IntoIterator<Item = Object>) -> Object {
+        let id = self.scope(None);
+        items.into_iter().for_each(|item| self.push(id, item));
+        Object::List(id)
+    }
+
+    pub(super) fn record<'a>(&mut self, entries: impl IntoIterator<Item = (&'a str, Object)>) -> Id {
+        let id = self.scope(None);
+        self.cells[id].entries.extend(entries.into_iter().map(|(key, value)| (key.to_owned(), value)));
+        id
+    }
+
+    pub(super) fn map<'a>(&mut self, entries: impl IntoIterator<Item = (&'a str, Object)>) -> Object {
+        Object::Map(self.record(entries))
+    }
+
+    pub(super) fn cell(&self, id: Id) -> &Cell {
+        &self.cells[id]
+    }
+
+    pub(super) fn adopt(&mut self, id: Id, parent: Option<Id>) {
+        self.cells[id].parent = parent.filter(|&parent| parent < id);
+    }
+
+    pub(super) fn push(&mut self, id: Id, item: Object) {
+        let items = &mut self.cells[id].items;
+        let last = if items.len() >= MAX_ITEMS { items.pop() } else { None };
+        items.push(Object::either(last.into_iter().chain([item])));
+    }
+
+    pub(super) fn prepend(&mut self, id: Id, item: Object) {
+        self.push(id, item);
+        self.cells[id].items.rotate_right(1);
+    }
+
+    /// The nearest of `id` and its parents that has `key`.
+    pub(super) fn owner(&self, id: Id, key: &str) -> Option<Id> {
+        let lineage = std::iter::successors(Some(id), |&id| self.cells[id].parent);
+        lineage.take(MAX_ITEMS).find(|&id| self.cells[id].entries.contains_key(key))
+    }
+
+    pub(super) fn get(&self, id: Id, key: &str) -> Option<Object> {
+        self.cells[self.owner(id, key)?].entries.get(key).cloned()
+    }
+
+    pub(super) fn set(&mut self, id: Id, key: &str, value: Object) {
+        let earlier = self.cells[id].entries.insert(key.to_owned(), value);
+        if let Some((_, journal)) = self.journals.last_mut().filter(|(first, _)| id < *first) {
+            journal.entry((id, key.to_owned())).or_insert(earlier);
+        }
+    }
+
+    pub(super) fn forget(&mut self, id: Id, key: &str) {
+        self.cells[id].entries.remove(key);
+    }
+
+    pub(super) fn open_branch(&mut self) {
+        self.journals.push((self.cells.len(), Overwritten::new()));
+    }
+
+    /// Undoes the branch's assignments, and gives what it had assigned.
+    pub(super) fn close_branch(&mut self) -> Overwritten {
+        let mut journal = self.journals.pop().unwrap_or_default().1;
+        for ((id, key), held) in &mut journal {
+            let entries = &mut self.cells[*id].entries;
+            *held = match held.take() {
+                Some(earlier) => entries.insert(key.clone(), earlier),
+                None => entries.remove(key),
+            };
+        }
+        journal
+    }
+
+    /// `object` as text, with containers written as JSON. `choice` picks among alternatives,
+    /// which are otherwise merged.
+    pub(super) fn render(
+        &self,
+        object: &Object,
+        choice: Option<usize>,
+        environment: &mut dyn FnMut() -> Value,
+    ) -> Value {
+        Rendering { heap: self, choice, environment, open: HashSet::new(), visits: 0 }.text(object, false)
+    }
+}
+
+struct Rendering<'a> {
+    heap: &'a Heap,
+    choice: Option<usize>,
+    environment: &'a mut dyn FnMut() -> Value,
+    open: HashSet<Id>,
+    visits: usize,
+}
+
+impl Rendering<'_> {
+    fn text(&mut self, object: &Object, quoted: bool) -> Value {
+        self.visits += 1;
+        let between = |open: &str, inner: &Value, close: &str| {
+            Value::joined([&Value::text(open), inner, &Value::text(close)], "")
+        };
+        match object {
+            Object::Text(value) if quoted => between("\"", value, "\""),
+            Object::Text(value) => value.clone(),
+            Object::Literal(text) => Value::text(&**text),
+            Object::Environment => (self.environment)(),
+            Object::Either(all) => match self.choice {
+                Some(choice) => self.text(&all[choice % all.len()], quoted),
+                None => all.iter().map(|one| self.text(one, quoted)).reduce(merge).unwrap_or_default(),
+            },
+            Object::Handle(Handle::Process, id) => match self.heap.get(*id, "stdout") {
+                Some(Object::Text(output)) => output,
+                _ => Value::unknown(),
+            },
+            Object::List(id) | Object::Map(id)
+                if self.visits < MAX_VISITS && self.open.len() < 12 && self.open.insert(*id) =>
+            {
+                let (cell, mut parts) = (self.heap.cell(*id), Vec::new());
+                for (key, value) in &cell.entries {
+                    parts.push(between(&format!("\"{key}\": "), &self.text(value, true), ""));
+                }
+                parts.extend(cell.items.iter().map(|item| self.text(item, true)));
+                self.open.remove(id);
+                let (open, close) = if matches!(object, Object::List(_)) { ("[", "]") } else { ("{", "}") };
+                between(open, &Value::joined(&parts, ", "), close)
+            }
+            _ => Value::unknown(),
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! Building strings and paths, keeping whatever text is known.
+
+use super::Interpreter;
+use super::calls::Arguments;
+use super::facts::Fact;
+use super::flow::is_injected;
+use super::heap::Object;
+use crate::effects::Language;
+use crate::effects::value::{Piece, Value};
+use crate::syntax::Span;
+
+/// Methods whose result is, for our purposes, the same text.
+const KEEPERS: &[&str] = &[
+    "absolute",
+    "arrayBuffer",
+    "as_posix",
+    "blob",
+    "buffer",
+    "bytes",
+    "decode",
+    "encode",
+    "expanduser",
+    "getvalue",
+    "json",
+    "lstrip",
+    "normalize",
+    "read",
+    "readline",
+    "readlines",
+    "recv",
+    "resolve",
+    "rstrip",
+    "strip",
+    "text",
+    "toString",
+    "trim",
+    "trimEnd",
+    "trimStart",
+    "valueOf",
+];
+
+/// Methods whose result is other text made from it.
+const EDITORS: &[&str] = &[
+    "at",
+    "capitalize",
+    "casefold",
+    "group",
+    "groups",
+    "hex",
+    "iter_bytes",
+    "iter_content",
+    "iter_lines",
+    "join",
+    "lower",
+    "match",
+    "padEnd",
+    "padStart",
+    "partition",
+    "pop",
+    "relative_to",
+    "removeprefix",
+    "removesuffix",
+    "rpartition",
+    "rsplit",
+    "shift",
+    "slice",
+    "split",
+    "splitlines",
+    "substr",
+    "substring",
+    "title",
+    "toArray",
+    "toLowerCase",
+    "toUpperCase",
+    "upper",
+];
+
+/// Methods of Python's paths that do what a function of the path does.
+const PATH_METHODS: &[(&str, Fact)] = &[
+    ("glob", Fact::List),
+    ("iterdir", Fact::List),
+    ("joinpath", Fact::JoinPath),
+    ("open", Fact::Open),
+    ("read_bytes", Fact::Read),
+    ("read_text", Fact::Read),
+    ("rename", Fact::Copy),
+    ("rglob", Fact::List),
+    ("unlink", Fact::Delete { recursive: false }),
+    ("write_bytes", Fact::Write),
+    ("write_text", Fact::Write),
+];
+
+pub(super) fn join_path(parts: &[Value]) -> Value {
+    let start = parts.iter().rposition(|part| part.prefix().starts_with('~')).unwrap_or_default();
+    Value::joined(&parts[start..], "/").replace("//", &Value::text("/"))
+}
+
+pub(super) fn parent(path: &Value) -> Value {
+    let (Some((folder, _)), Some((_, before))) = (path.suffix().rsplit_once('/'), path.pieces().split_last()) else {
+        return Value::made_from([path]);
+    };
+    let mut parent = Value::default();
+    before.iter().for_each(|piece| parent.push(piece.clone().into()));
+    parent.push(Value::text(folder));
+    parent
+}
+
+/// `format` with each field that starts at `mark` filled in. `field` is given the text after the
+/// mark, and gives the field's length and value.
+fn fill(format: &Value, mark: char, mut field: impl FnMut(&str) -> Option<(usize, Value)>) -> Value {
+    let mut filled = Value::default();
+    for piece in format.pieces() {
+        let Piece::Text(text) = piece else {
+            filled.push(piece.clone().into());
+            continue;
+        };
+        for (index, part) in text.split(mark).enumerate() {
+            let (length, value) = match index {
+                0 => (0, Value::default()),
+                _ => field(part).unwrap_or_else(|| (0, Value::text(mark))),
+            };
+            filled.push(value);
+            filled.push(Value::text(&part[length..]));
+        }
+    }
+    filled
+}
+
+impl Interpreter<'_, '_> {
+    pub(super) fn texts(&mut self, objects: &[Object], at: &Span) -> Vec<Value> {
+        objects.iter().map(|object| self.text(object, at)).collect()
+    }
+
+    pub(super) fn join(&mut self, list: &Object, separator: &str, at: &Span) -> Value {
+        let items = self.items(list, at);
+        Value::joined(&self.texts(&items, at), separator)
+    }
+
+    pub(super) fn percent(&mut self, format: &Value, values: &Object, at: &Span) -> Value {
+        let mut items =
+            if let Object::List(_) = values { self.items(values, at) } else { vec![values.clone()] }.into_iter();
+        fill(format, '%', |rest| {
+            let named = rest.strip_prefix('(').and_then(|rest| rest.split_once(')')).map(|(name, _)| name);
+            let start = named.map_or(0, |name| name.len() + 2);
+            let end = start + rest[start..].find(|c: char| c.is_ascii_alphabetic())?;
+            let value = match named {
+                Some(name) => self.member(values, &Value::text(name).into(), at),
+                None => items.next()?,
+            };
+            Some((end + 1, if rest[end..].starts_with(['s', 'r']) { self.text(&value, at) } else { Value::unknown() }))
+        })
+    }
+
+    fn format(&mut self, format: &Value, arguments: &Arguments, at: &Span) -> Value {
+        let mut unnumbered = arguments.positional.iter();
+        fill(format, '{', |rest| {
+            let field = rest.split_once('}')?.0;
+            let value = match field.split([':', '!', '.', '[']).next()? {
+                "" => unnumbered.next()?,
+                name if let Ok(index) = name.parse::<usize>() => arguments.positional.get(index)?,
+                name => &arguments.named.iter().find(|(key, _)| key == name)?.1,
+            };
+            Some((field.len() + 1, self.text(value, at)))
+        })
+    }
+
+    pub(super) fn replace(&mut self, text: &Value, pattern: &Object, with: &Object, at: &Span) -> Value {
+        let (pattern, with) = (pattern.known().unwrap_or_default(), self.text(with, at));
+        // Keeping only listed characters, or escaping quotes, is how people quote by hand.
+        let escapes = pattern.contains(['\'', '$']) && with.known().is_some_and(|with| with.contains(['\\', '"']));
+        if pattern.starts_with("[^") || pattern.starts_with("\\W") || escapes {
+            return text.without(is_injected);
+        }
+        text.replace(pattern.trim_start_matches('^'), &with)
+    }
+
+    pub(super) fn use_text(&mut self, text: &Value, method: &str, arguments: &Arguments, at: &Span) -> Object {
+        let first = arguments.at(0);
+        if let Some((_, fact)) = PATH_METHODS.iter().find(|(name, _)| *name == method && self.is_python()) {
+            let mut arguments = arguments.clone();
+            arguments.positional.insert(0, text.clone().into());
+            return self.apply(*fact, &Value::default(), &arguments, at);
+        }
+        let is_blank = arguments.positional.is_empty() || first.known() == Some(" ");
+        Object::Text(match method {
+            "format" => self.format(text, arguments, at),
+            "join" if self.is_python() => self.join(&first, text.known().unwrap_or(" "), at),
+            "concat" => Value::joined([text].into_iter().chain(&self.texts(&arguments.positional, at)), ""),
+            "replace" | "replaceAll" => self.replace(text, &first, &arguments.at(1), at),
+            "split" if is_blank => return self.program.heap.list(text.fields().into_iter().map(Object::Text)),
+            "with_name" => join_path(&[parent(text), self.text(&first, at)]),
+            "with_suffix" => Value::joined([text, &self.text(&first, at)], ""),
+            // A compiled pattern is its own text.
+            "sub" if text.known().is_some() => {
+                let subject = self.text(&arguments.at(1), at);
+                self.replace(&subject, &text.clone().into(), &first, at)
+            }
+            "exec" | "search" | "findall" if text.known().is_some() => Value::unknown(),
+            "extractall" => {
+                let folder = self.text(&first, at);
+                self.machine.unpack(&folder, text);
+                Value::unknown()
+            }
+            "runInThisContext" | "runInNewContext" => self.run_code(text, Language::JavaScript, at),
+            _ if KEEPERS.contains(&method) => text.clone(),
+            _ if EDITORS.contains(&method) => Value::made_from([text]),
+            _ => Value::unknown(),
+        })
+    }
+}
