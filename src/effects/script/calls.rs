@@ -156,8 +156,8 @@ impl Interpreter<'_, '_> {
         let mut is_new = false;
         for (index, argument) in arguments.all().enumerate().take(closure.function.parameters.len()) {
             let mut holds_environment = false;
-            let text = self.program.heap.render(argument, None, &mut || {
-                holds_environment = true;
+            let text = self.program.heap.render(argument, None, &mut |outside| {
+                holds_environment |= *outside == Object::Environment;
                 Value::unknown()
             });
             let environment = holds_environment.then_some(&Source::Environment);

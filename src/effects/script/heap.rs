@@ -194,6 +194,14 @@ impl Heap {
         }
     }
 
+    /// A file's path, or a connection's address.
+    pub(super) fn target(&self, id: Id) -> Value {
+        match self.get(id, "target").as_ref().map(Object::principal) {
+            Some(Object::Text(target)) => target.clone(),
+            _ => Value::unknown(),
+        }
+    }
+
     pub(super) fn forget(&mut self, id: Id, key: &str) {
         self.cells[id].entries.remove(key);
     }
@@ -216,21 +224,21 @@ impl Heap {
     }
 
     /// `object` as text, with containers written as JSON. `choice` picks among alternatives,
-    /// which are otherwise merged.
+    /// which are otherwise merged. `fetch` gives the text of the environment or of a file.
     pub(super) fn render(
         &self,
         object: &Object,
         choice: Option<usize>,
-        environment: &mut dyn FnMut() -> Value,
+        fetch: &mut dyn FnMut(&Object) -> Value,
     ) -> Value {
-        Rendering { heap: self, choice, environment, open: HashSet::new(), visits: 0 }.text(object, false)
+        Rendering { heap: self, choice, fetch, open: HashSet::new(), visits: 0 }.text(object, false)
     }
 }
 
 struct Rendering<'a> {
     heap: &'a Heap,
     choice: Option<usize>,
-    environment: &'a mut dyn FnMut() -> Value,
+    fetch: &'a mut dyn FnMut(&Object) -> Value,
     open: HashSet<Id>,
     visits: usize,
 }
@@ -245,12 +253,12 @@ impl Rendering<'_> {
             Object::Text(value) if quoted => between("\"", value, "\""),
             Object::Text(value) => value.clone(),
             Object::Literal(text) => Value::text(&**text),
-            Object::Environment => (self.environment)(),
+            Object::Environment | Object::Handle(Handle::File, _) => (self.fetch)(object),
             Object::Either(all) => match self.choice {
                 Some(choice) => self.text(&all[choice % all.len()], quoted),
                 None => all.iter().map(|one| self.text(one, quoted)).reduce(merge).unwrap_or_default(),
             },
-            Object::Handle(Handle::Process, id) => match self.heap.get(*id, "stdout") {
+            Object::Handle(Handle::Process | Handle::Connection, id) => match self.heap.get(*id, "stdout") {
                 Some(Object::Text(output)) => output,
                 _ => Value::unknown(),
             },

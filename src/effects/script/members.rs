@@ -24,7 +24,11 @@ impl Interpreter<'_, '_> {
         if let Object::Handle(handle, id) = object.principal() {
             return self.read(*handle, *id, at);
         }
-        self.program.heap.render(object, choice, &mut || self.machine.source(Source::Environment, at))
+        let heap = &self.program.heap;
+        heap.render(object, choice, &mut |outside| match outside {
+            Object::Handle(_, file) => self.machine.read_file(&heap.target(*file), self.input, at),
+            _ => self.machine.source(Source::Environment, at),
+        })
     }
 
     /// What a loop over `object` would see.
@@ -89,7 +93,7 @@ impl Interpreter<'_, '_> {
             }
             // What a table holds does not depend on who chose the key.
             (Object::Map(_) | Object::List(_), None) => Object::either(self.items(object, at)),
-            (Object::Handle(Handle::File, id), Some("name" | "path")) => self.target(*id).into(),
+            (Object::Handle(Handle::File, id), Some("name" | "path")) => self.program.heap.target(*id).into(),
             (Object::Handle(..), _) => object.clone(),
             (Object::Text(path), Some("parent")) if path.suffix().contains('/') => strings::parent(path).into(),
             (Object::Text(value), Some(name)) => {
@@ -221,21 +225,13 @@ impl Interpreter<'_, '_> {
         Object::Handle(handle, self.program.heap.record([("target", target.into())]))
     }
 
-    /// A file's path, or a connection's address.
-    pub(super) fn target(&self, id: Id) -> Value {
-        if let Some(Object::Text(target)) = self.program.heap.get(id, "target").as_ref().map(Object::principal) {
-            return target.clone();
-        }
-        Value::unknown()
-    }
-
     fn read(&mut self, handle: Handle, id: Id, at: &Span) -> Value {
         match handle {
             Handle::Input => self.machine.read_input(self.input, at),
-            Handle::File => self.machine.read_file(&self.target(id), self.input, at),
+            Handle::File => self.machine.read_file(&self.program.heap.target(id), self.input, at),
             Handle::Connection | Handle::Process => {
                 let output = self.program.heap.get(id, "stdout").unwrap_or_default();
-                self.program.heap.render(&output, None, &mut Value::unknown)
+                self.program.heap.render(&output, None, &mut |_| Value::unknown())
             }
             Handle::Output | Handle::Options => Value::unknown(),
         }
@@ -248,7 +244,7 @@ impl Interpreter<'_, '_> {
         }
         let content = self.text(content, at);
         match handle {
-            Handle::File => self.machine.write_file(&self.target(id), content, at),
+            Handle::File => self.machine.write_file(&self.program.heap.target(id), content, at),
             Handle::Connection => self.send(id, &[], &[content], at),
             Handle::Process => self.feed(id, content, at),
             Handle::Input | Handle::Output | Handle::Options => {}

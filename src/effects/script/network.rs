@@ -38,7 +38,7 @@ impl Interpreter<'_, '_> {
     /// Where a call's arguments point: a URL, a `(host, port)` pair, a port and a host, or options.
     fn address(&mut self, arguments: &Arguments, at: &Span) -> Value {
         let place = match arguments.at(0) {
-            Object::Handle(Handle::Connection, id) => return self.target(id),
+            Object::Handle(Handle::Connection, id) => return self.program.heap.target(id),
             Object::List(pair) => self.program.heap.cell(pair).items.first().cloned(),
             Object::Literal(_) if let Object::Text(_) = arguments.at(1) => arguments.positional.get(1).cloned(),
             Object::Literal(_) => Some(Value::text("localhost").into()),
@@ -87,12 +87,12 @@ impl Interpreter<'_, '_> {
         let (&Object::Handle(Handle::Connection, id), heap) = (object.principal(), &self.program.heap) else {
             return false;
         };
-        let reply = heap.render(&heap.get(id, "stdout").unwrap_or_default(), None, &mut Value::unknown);
+        let reply = heap.render(&heap.get(id, "stdout").unwrap_or_default(), None, &mut |_| Value::unknown());
         heap.get(id, "socket").is_some() && reply.taints().next().is_some()
     }
 
     pub(super) fn send(&mut self, id: Id, headers: &[Value], body: &[Value], at: &Span) {
-        let target = self.target(id);
+        let target = self.program.heap.target(id);
         // A socket with no address was accepted or inherited, and one with a path is local.
         if self.program.heap.get(id, "socket").is_some()
             && (self.program.heap.get(id, "target").is_none() || target.suffix().ends_with(".sock"))
