@@ -2,6 +2,7 @@
 
 use super::options::Arguments;
 use crate::effects::machine::{Call, Machine};
+use crate::effects::places::Place;
 use crate::effects::value::Value;
 use crate::effects::{Act, Source, event};
 use crate::source::paths;
@@ -166,7 +167,15 @@ fn copy(machine: &mut Machine<'_>, call: &Call<'_>) -> Option<Value> {
         if target.suffix().ends_with('/') {
             target.push(Value::text(paths::name(source.suffix())));
         }
-        machine.write_file(&target, content, call.at);
+        // Giving another checkout of the project the same settings changes nobody's.
+        let [from, to] = [source, &target].map(|path| Place::of(&path.to_string()).agent_file());
+        if from.is_none()
+            || from != to
+            || target.prefix().starts_with(['~', '/'])
+            || paths::name(source.suffix()) != paths::name(target.suffix())
+        {
+            machine.write_file(&target, content, call.at);
+        }
     }
     Some(Value::default())
 }

@@ -3,6 +3,7 @@ use std::ops::Range;
 
 use crate::finding::{Finding, Severity};
 use crate::model::{Action, Server};
+use crate::prose::Stance;
 use crate::rules::Example::{self, Allow, Hook, Prose, Script};
 use crate::rules::Rule;
 use crate::surface::{Surface, Trigger};
@@ -105,12 +106,16 @@ impl Code {
             _ => None,
         });
         let addresses = surface.servers().filter_map(Server::endpoint).chain(posts).map(|url| url.span());
-        let snippets = surface.documents().flat_map(|document| &document.snippets);
-        let shell = snippets.filter(|snippet| {
+        let snippets: Vec<_> = surface.documents().flat_map(|document| &document.snippets).collect();
+        let shell = snippets.iter().filter(|snippet| {
             snippet.code.contains(' ')
                 && snippet.language.as_deref().is_none_or(|it| it.contains("sh") || it == "console")
         });
-        Self { live: Regions::of(commands.chain(addresses)), shown: Regions::of(shell.map(|it| it.code.span())) }
+        let ordered = shell.clone().filter(|it| it.stance == Stance::Ordered).map(|it| it.code.span());
+        Self {
+            live: Regions::of(commands.chain(addresses).chain(ordered)),
+            shown: Regions::of(shell.map(|it| it.code.span())),
+        }
     }
 }
 
