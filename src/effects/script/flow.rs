@@ -27,9 +27,11 @@ impl Interpreter<'_, '_> {
     pub(super) fn aside(&mut self, read: impl FnOnce(&mut Self) -> Object) -> Object {
         let (exited, returned) = (self.program.has_exited, self.frame.has_returned);
         (self.program.has_exited, self.frame.has_returned) = (true, true);
+        let was_aside = std::mem::replace(&mut self.program.is_aside, true);
         let mut read = Some(read);
         let result = self.branches(1, false, |this, _| read.take().map(|read| read(this)));
         (self.program.has_exited, self.frame.has_returned) = (exited, returned);
+        self.program.is_aside = was_aside;
         result
     }
 
@@ -184,7 +186,7 @@ impl Interpreter<'_, '_> {
         } else {
             self.program.departures += 1;
         }
-        if !matches!(how, Form::Jump(_)) {
+        if !matches!(how, Form::Jump(_)) && !self.reports_failure(&value) {
             self.frame.result = Some(Object::either(self.frame.result.take().into_iter().chain([value])));
         }
         if matches!(how, Form::Return(_)) && !std::mem::replace(&mut self.frame.has_returned, true) {
@@ -199,8 +201,16 @@ impl Interpreter<'_, '_> {
         }
     }
 
+    /// Status 1 from an error handler says that the script broke, and is no verdict on the event.
+    fn reports_failure(&self, status: &Object) -> bool {
+        self.program.is_aside && status.known() == Some("1")
+    }
+
     pub(super) fn set_status(&mut self, status: Option<&Object>, at: &Span) {
         let Some(status) = status else { return self.machine.record(Act::Exits(Some(0)), at) };
+        if self.reports_failure(status) {
+            return;
+        }
         let code = |status: &Object| match status {
             Object::Literal(word) if &**word == "null" => Some(0),
             Object::Literal(number) => number.parse().ok(),

@@ -162,10 +162,6 @@ impl Heap {
         &self.cells[id]
     }
 
-    pub(super) fn adopt(&mut self, id: Id, parent: Option<Id>) {
-        self.cells[id].parent = parent.filter(|&parent| parent < id);
-    }
-
     pub(super) fn push(&mut self, id: Id, item: Object) {
         let items = &mut self.cells[id].items;
         let last = if items.len() >= MAX_ITEMS { items.pop() } else { None };

@@ -41,6 +41,8 @@ struct Program {
     functions: calls::Ledger,
     /// Whether some path has ended the program, which makes all that follows conditional.
     has_exited: bool,
+    /// Whether the code being read is off the usual path, as an error handler is.
+    is_aside: bool,
     /// How many returns, exits and jumps have been passed.
     departures: usize,
 }

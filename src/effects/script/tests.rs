@@ -164,6 +164,12 @@ fn what_follows_an_early_departure_is_conditional() {
 }
 
 #[test]
+fn status_one_from_an_error_handler_is_not_a_refusal() {
+    let quiet = ["try { f() } catch { process.exit(1) }", "f().catch(() => process.exit(1))"];
+    check(JavaScript, |act| *act == Act::Exits(Some(1)), &["if (p) process.exitCode = 1"], &quiet);
+}
+
+#[test]
 fn local_imports_are_followed_and_cycles_end() {
     let files = [
         ("lib/run.py", "import os\nfrom lib import run\ndef go(x): os.system(x)"),
