@@ -203,7 +203,9 @@ impl Interpreter<'_, '_> {
 
     /// Status 1 from an error handler says that the script broke, and is no verdict on the event.
     fn reports_failure(&self, status: &Object) -> bool {
-        self.program.is_aside && status.known() == Some("1")
+        self.program.is_aside
+            && status.alternatives().iter().all(|one| matches!(one.known(), Some("0" | "1")))
+            && status.known() != Some("0")
     }
 
     pub(super) fn set_status(&mut self, status: Option<&Object>, at: &Span) {
