@@ -8,7 +8,6 @@ use std::rc::Rc;
 use super::heap::{Id, Object};
 use super::{Frame, Interpreter, Module};
 use crate::effects::Source;
-use crate::effects::value::Value;
 use crate::syntax::Span;
 use crate::syntax::script::{Binding, Form, Function, Node, Receiver};
 
@@ -155,14 +154,8 @@ impl Interpreter<'_, '_> {
         }
         let mut is_new = false;
         for (index, argument) in arguments.all().enumerate().take(closure.function.parameters.len()) {
-            let mut holds_environment = false;
-            let text = self.program.heap.render(argument, None, &mut |outside| {
-                holds_environment |= *outside == Object::Environment;
-                Value::unknown()
-            });
-            let environment = holds_environment.then_some(&Source::Environment);
-            for source in text.taints().map(|taint| &taint.source).chain(environment) {
-                let (kind, brought) = ((index, std::mem::discriminant(source)), &mut self.usage(closure).brought);
+            for kind in self.program.heap.kinds_of_data(argument) {
+                let (kind, brought) = ((index, kind), &mut self.usage(closure).brought);
                 if !brought.contains(&kind) {
                     brought.push(kind);
                     is_new = true;

@@ -1,9 +1,11 @@
 //! What a script's values may be. Lists, maps and scopes live in one arena, so cycles cost nothing.
 
 use std::collections::{BTreeMap, HashSet};
+use std::mem::{Discriminant, discriminant};
 use std::rc::Rc;
 
 use super::calls::Closure;
+use crate::effects::Source;
 use crate::effects::value::Value;
 
 /// Past this, alternatives that are only text are merged.
@@ -12,8 +14,8 @@ const MAX_ALTERNATIVES: usize = 6;
 /// Past this, a list's further items are merged into its last.
 const MAX_ITEMS: usize = 256;
 
-/// Objects visited to turn one into text.
-const MAX_VISITS: usize = 2000;
+/// Objects visited to turn one into text, or to see what it holds.
+const MAX_VISITS: usize = 400;
 
 pub(super) type Id = usize;
 
@@ -217,6 +219,25 @@ impl Heap {
             };
         }
         journal
+    }
+
+    /// The kinds of data worth following that `object` holds. Far cheaper than rendering it.
+    pub(super) fn kinds_of_data(&self, object: &Object) -> Vec<Discriminant<Source>> {
+        let (mut kinds, mut queue, mut next) = (Vec::new(), vec![object], 0);
+        while let Some(&object) = queue.get(next) {
+            next += 1;
+            match object {
+                Object::Text(value) => kinds.extend(value.taints().map(|taint| discriminant(&taint.source))),
+                Object::Environment => kinds.push(discriminant(&Source::Environment)),
+                _ if queue.len() > MAX_VISITS => {}
+                Object::Either(all) => queue.extend(all.iter()),
+                Object::List(id) | Object::Map(id) | Object::Handle(_, id) => {
+                    queue.extend(self.cells[*id].entries.values().chain(&self.cells[*id].items));
+                }
+                _ => {}
+            }
+        }
+        kinds
     }
 
     /// `object` as text, with containers written as JSON. `choice` picks among alternatives,

@@ -170,6 +170,12 @@ fn status_one_from_an_error_handler_is_not_a_refusal() {
 }
 
 #[test]
+fn a_function_called_many_times_is_still_followed_with_new_data() {
+    let calls = format!("def f(c): os.system(c[0])\n{}", "f(['ls'])\n".repeat(500));
+    check(Python, runs_event, &[&format!("{calls}f([p])")], &[&calls]);
+}
+
+#[test]
 fn local_imports_are_followed_and_cycles_end() {
     let files = [
         ("lib/run.py", "import os\nfrom lib import run\ndef go(x): os.system(x)"),
