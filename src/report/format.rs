@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Report, github, json, markdown, sarif, text};
+use super::{Report, github, gitlab, json, markdown, sarif, text};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -15,6 +15,8 @@ pub(crate) enum Format {
     Sarif,
     /// Annotations for GitHub Actions
     Github,
+    /// Code Quality, for GitLab merge requests
+    Gitlab,
     /// For a job summary or a comment
     Markdown,
 }
@@ -33,11 +35,12 @@ impl Format {
             Self::Json => json::render(report)?,
             Self::Sarif => sarif::render(report)?,
             Self::Github => github::render(report, style),
+            Self::Gitlab => gitlab::render(report)?,
             Self::Markdown => markdown::render(report),
         };
         // Any format may end up in a GitHub Actions log, where the runner obeys `##[` anywhere in a
         // line. It obeys `::` only at the start of one, and no format starts a line with audited text.
-        let defused = if matches!(self, Self::Json | Self::Sarif) { r"##\u005b" } else { r"##\[" };
+        let defused = if matches!(self, Self::Json | Self::Sarif | Self::Gitlab) { r"##\u005b" } else { r"##\[" };
         out.write_all(written.replace("##[", defused).as_bytes())
     }
 }

@@ -3,6 +3,7 @@
 mod excerpt;
 mod format;
 mod github;
+mod gitlab;
 mod json;
 pub(crate) mod manual;
 mod markdown;

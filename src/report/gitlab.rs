@@ -1,0 +1,30 @@
+//! GitLab's Code Quality report, which a merge request shows beside its diff.
+
+use serde_json::{Value, json};
+
+use super::json::pretty;
+use super::{Report, Reported};
+use crate::finding::{Severity, Status};
+
+/// Old findings are listed too: GitLab compares with the target branch's report, and would call them fixed.
+pub(super) fn render(report: &Report) -> serde_json::Result<String> {
+    let open = report.findings.iter().filter(|finding| finding.status != Status::Suppressed);
+    pretty(&open.map(issue).collect::<Vec<_>>())
+}
+
+fn issue(finding: &Reported) -> Value {
+    let severity = match finding.severity {
+        Severity::Critical => "blocker",
+        Severity::High => "critical",
+        Severity::Medium => "major",
+        Severity::Low => "minor",
+        Severity::Info => "info",
+    };
+    json!({
+        "description": format!("{}. Fix: {}", finding.message, finding.fix),
+        "check_name": finding.rule,
+        "fingerprint": finding.fingerprint,
+        "severity": severity,
+        "location": {"path": finding.at.path, "lines": {"begin": finding.at.line}},
+    })
+}
