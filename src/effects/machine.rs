@@ -48,7 +48,7 @@ pub(super) struct Machine<'a> {
     open: Vec<Arc<File>>,
     /// The package scripts being read.
     active: Vec<Span>,
-    chain: Vec<Step>,
+    pub(super) chain: Vec<Step>,
     effects: Vec<Effect>,
     /// Where in `effects` to find those of each place, so that a repeat is recorded once.
     recorded: HashMap<(String, usize), Vec<usize>>,

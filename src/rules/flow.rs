@@ -52,7 +52,9 @@ impl Finding {
         match trigger {
             Trigger::ByItself | Trigger::Told => self,
             Trigger::Mentioned(reason) => self.at_most(Severity::Medium, reason),
-            Trigger::Disowned(reason) => self.at_most(Severity::Info, reason),
+            Trigger::Disowned(reason) => {
+                self.at_most(Severity::Info, reason).fix("Nothing, while the text does not ask for it.")
+            }
         }
     }
 }

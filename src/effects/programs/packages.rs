@@ -10,16 +10,22 @@ use crate::syntax::data::json::{self, Dialect};
 /// The scripts that installing a package's dependencies runs.
 pub(crate) const INSTALL_SCRIPTS: &[&str] = &["preinstall", "install", "postinstall", "prepare"];
 
+/// Programs whose every operand is the name of a script.
+const RUNS_MANY: &[&str] = &["run-s", "run-p", "npm-run-all", "concurrently"];
+
 /// `None` unless the command runs a script that the repository's `package.json` has.
 pub(super) fn run(machine: &mut Machine<'_>, name: &str, call: &Call<'_>) -> Option<Value> {
     const FOLDER: &[&str] = &["--prefix", "--cwd", "--dir", "-C"];
-    if !matches!(name, "npm" | "pnpm" | "yarn" | "bun") {
+    if !matches!(name, "npm" | "pnpm" | "yarn" | "bun") && !RUNS_MANY.contains(&name) {
         return None;
     }
     let arguments = Arguments::parse(call.words, &[FOLDER, &["--filter", "-F", "--workspace"]].concat());
     arguments.values(FOLDER).for_each(|folder| machine.change_folder(folder));
     let operands: Vec<_> = arguments.operands.iter().map(Value::to_string).collect();
     let scripts: Vec<String> = match operands.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+        names if RUNS_MANY.contains(&name) => {
+            names.iter().map(|name| name.trim_start_matches("npm:").to_owned()).collect()
+        }
         [] | ["install" | "i" | "ci"] if arguments.has(&["--ignore-scripts", "--version", "-v"]) => return None,
         ["install" | "i" | "ci"] => INSTALL_SCRIPTS.iter().map(|&script| script.to_owned()).collect(),
         ["install" | "i" | "add" | "exec" | "dlx" | "x", ..] | [] => return None,
@@ -30,9 +36,11 @@ pub(super) fn run(machine: &mut Machine<'_>, name: &str, call: &Call<'_>) -> Opt
     let mut output = None;
     for manifest in machine.find(&Value::text("package.json")) {
         let Some(root) = json::parse(&manifest, Dialect::Commented).root() else { continue };
-        for code in scripts.iter().filter_map(|script| root.get("scripts")?.get(script)?.text()) {
+        for (script, code) in
+            scripts.iter().filter_map(|script| Some((script, root.get("scripts")?.get(script)?.text()?)))
+        {
             machine.change_folder(&Value::text(paths::parent(manifest.path())));
-            output = Some(machine.through(call.at, "runs a script of", &manifest, |machine| {
+            output = Some(machine.through(call.at, &format!("runs the script `{script}` of"), &manifest, |machine| {
                 machine.once_at_a_time(code.span(), |machine| {
                     machine.interpret(code, Language::Shell, Vec::new(), call.input)
                 })

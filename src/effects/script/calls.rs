@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::heap::{Id, Object};
 use super::{Frame, Interpreter, Module};
 use crate::effects::Source;
+use crate::finding::Step;
 use crate::syntax::Span;
 use crate::syntax::script::{Binding, Form, Function, Node, Receiver};
 
@@ -115,7 +116,13 @@ impl Interpreter<'_, '_> {
     pub(super) fn call(&mut self, callee: &Object, arguments: &Arguments, at: &Span) -> Object {
         match callee {
             Object::Function(closure, receiver) if self.admits(closure, arguments) => {
-                self.enter(closure, *receiver, arguments)
+                let file = closure.module.code.span().path();
+                let link = (file != at.path()).then(|| Step { at: at.clone(), label: format!("calls into {file}") });
+                let depth = self.machine.chain.len();
+                self.machine.chain.extend(link);
+                let result = self.enter(closure, *receiver, arguments);
+                self.machine.chain.truncate(depth);
+                result
             }
             Object::Class(class) => self.construct(*class, arguments, at),
             Object::Library(name, base) => self.call_library(name, base, arguments, at),

@@ -1,4 +1,4 @@
-use crate::effects::{Act, Source};
+use crate::effects::{Act, Language, Source};
 use crate::finding::{Finding, Severity};
 use crate::rules::Example::{File, Hook, Script};
 use crate::rules::{Rule, flow};
@@ -52,7 +52,11 @@ fn check(surface: &Surface) -> Vec<Finding> {
             (Act::Splits(_), Source::Event) => finding
                 .why("A file name with spaces in it becomes further arguments, and many tools have an option that loads code.")
                 .fix("Put the expansion in double quotes, after `--` where the program takes it."),
-            _ => finding,
+            _ => match Language::of(effect.at.file()) {
+                Some(Language::Python) => finding.fix(r#"Pass an argument list and no `shell=True`: `subprocess.run(["black", "--", path])`."#),
+                Some(Language::JavaScript | Language::TypeScript) => finding.fix(r#"Pass an argument list, with no shell: `execFileSync("prettier", ["--write", "--", path])`."#),
+                _ => finding,
+            },
         })
     });
     findings.collect()
