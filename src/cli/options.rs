@@ -19,11 +19,14 @@ pub(super) struct GateArgs {
     /// Which findings of a diff are graded [default: new]
     #[arg(long, ignore_case = true)]
     pub(super) gate: Option<Gate>,
+    /// Fail if a diff lets the agent do anything that it could not before
+    #[arg(long)]
+    pub(super) fail_on_widen: bool,
 }
 
 impl GateArgs {
     pub(super) fn options(&self) -> Options {
-        Options { min_grade: self.min_grade, gate: self.gate }
+        Options { min_grade: self.min_grade, gate: self.gate, fail_on_widen: self.fail_on_widen }
     }
 }
 

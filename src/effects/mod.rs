@@ -13,6 +13,7 @@ mod shell;
 mod tokens;
 mod value;
 
+use std::fmt;
 use std::sync::Arc;
 
 use crate::finding::Step;
@@ -106,6 +107,44 @@ impl Source {
 
     pub(crate) fn is_event(&self) -> bool {
         matches!(self, Self::Event | Self::EventVariable(_))
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Event | Self::TranscriptPath => f.write_str("event data"),
+            Self::EventVariable(name) => write!(f, "`${name}`"),
+            Self::Client => f.write_str("the client's input"),
+            Self::Download(Some(host)) => write!(f, "a download from {host}"),
+            Self::Download(None) => f.write_str("a download"),
+            Self::Argument => f.write_str("an argument"),
+            Self::Decoded => f.write_str("decoded text"),
+            Self::Credential(store) => f.write_str(store.what),
+            Self::Token(name) => write!(f, "the credential in `{name}`"),
+            Self::Environment => f.write_str("the whole environment"),
+            Self::Shell => f.write_str("a shell's output"),
+        }
+    }
+}
+
+impl Act {
+    /// Whether a hook that does this may stop the call that it was asked about.
+    pub(crate) fn blocks(&self) -> bool {
+        let answers =
+            ["decision:deny", "decision:ask", "decision:block", "behavior:deny", "permission:deny", "decision:$"];
+        matches!(self, Self::Exits(Some(2) | None)) || self.answers(&answers)
+    }
+
+    /// Whether a hook that does this approves the call.
+    pub(crate) fn approves(&self) -> bool {
+        self.answers(&["permissiondecision:allow", "behavior:allow", "decision:approve", "permission:allow"])
+    }
+
+    fn answers(&self, answers: &[&str]) -> bool {
+        let Self::Prints(text) = self else { return false };
+        let bare = text.to_lowercase().replace(|c: char| c.is_whitespace() || "\"'\\".contains(c), "");
+        answers.iter().any(|answer| bare.contains(answer))
     }
 }
 

@@ -1,6 +1,7 @@
 //! What an agent is given, whichever harness gives it, with the place where each part is written.
 
 mod agent;
+mod coverage;
 mod hook;
 pub(crate) mod host;
 mod launch;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use crate::syntax::data::Defect;
 use crate::syntax::{File, Span, Text};
 pub(crate) use agent::{Agent, Skill};
+pub(crate) use coverage::Coverage;
 pub(crate) use hook::{Action, Command, Hook, Occasion};
 pub(crate) use launch::{Package, Registry, program_name};
 pub(crate) use permission::{Decision, Grant, Permission, Scope};

@@ -66,6 +66,10 @@ mod tests {
         let found = finding(file.whole()).steps([Step { at: file.first_line(), label: text.to_owned() }]);
         let old = Finding { status: Status::Existing, ..found.clone() };
         Report {
+            resolved: Vec::new(),
+            changes: Vec::new(),
+            abilities: Vec::new(),
+            fail_on_widen: false,
             subject: Subject::Staged,
             gate: Gate::New,
             min_grade: Grade::B,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Audited, Gate, Place, Report, Reported, Skipped, Subject};
+use super::{Audited, Changed, Gate, Place, Report, Reported, Skipped, Subject};
 use crate::finding::{Severity, Status};
 use crate::grade::Grade;
 
@@ -18,7 +18,7 @@ struct Document<'a> {
     gate: Gate,
     subject: &'static str,
     findings: Vec<Entry<'a>>,
-    changes: [(); 0],
+    changes: &'a [Changed],
     files: Vec<String>,
     skipped: &'a [Skipped],
 }
@@ -60,7 +60,7 @@ pub(super) fn render(report: &Report) -> serde_json::Result<String> {
             Subject::Range { .. } => "range",
         },
         findings: report.findings.iter().map(entry).collect(),
-        changes: [],
+        changes: &report.changes,
         files: report.files.iter().map(Audited::shown_path).collect(),
         skipped: &report.skipped,
     })

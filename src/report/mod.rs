@@ -17,6 +17,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use crate::change;
 use crate::finding::{Severity, Status};
 use crate::grade::Grade;
 pub(crate) use format::{Format, Style};
@@ -52,6 +53,13 @@ pub struct Report {
     pub(crate) passed: bool,
     /// Worst first, new before old.
     pub(crate) findings: Vec<Reported>,
+    /// The findings of the base side that the change removes.
+    pub(crate) resolved: Vec<Reported>,
+    /// What the change lets the agent do and no longer do, riskiest first.
+    pub(crate) changes: Vec<Changed>,
+    /// What the audited files let the agent do: powers as widenings, protections as narrowings.
+    pub(crate) abilities: Vec<Changed>,
+    pub(crate) fail_on_widen: bool,
     /// Sorted by path.
     pub(crate) files: Vec<Audited>,
     pub(crate) skipped: Vec<Skipped>,
@@ -72,6 +80,16 @@ pub(crate) struct Reported {
     /// The chain that loads the code and the place where its data enters, in order, with labels.
     pub(crate) steps: Vec<(Place, String)>,
     pub(crate) lowered: Option<String>,
+}
+
+/// A change in what the agent may do, fit to be shown.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Changed {
+    pub(crate) kind: change::Kind,
+    pub(crate) direction: change::Direction,
+    #[serde(flatten)]
+    pub(crate) at: Place,
+    pub(crate) summary: String,
 }
 
 /// A position, 1-based and in characters, with the text around it.

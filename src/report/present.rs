@@ -7,9 +7,11 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
+use super::Changed;
 use super::excerpt::Quotable;
 use super::visible::visible;
 use super::{Audited, Reported};
+use crate::change::Change;
 use crate::finding::Finding;
 use crate::secrets::Redactor;
 use crate::syntax::{File, Span};
@@ -69,6 +71,21 @@ impl Presenter {
         }
         reported.sort_by_key(|finding| (Reverse(finding.severity), finding.status));
         reported
+    }
+
+    pub(crate) fn present_changes(&self, changes: &[Change]) -> Vec<Changed> {
+        let mut quotable = HashMap::new();
+        let present = |Change { kind, direction, at, summary, .. }: &Change| {
+            let file =
+                quotable.entry(Arc::as_ptr(at.file())).or_insert_with(|| Quotable::new(at.file(), self.redactor()));
+            Changed {
+                kind: *kind,
+                direction: *direction,
+                at: file.place(at.range()),
+                summary: self.line(summary, LONGEST_MESSAGE),
+            }
+        };
+        changes.iter().map(present).collect()
     }
 
     /// `text` on one line, without secrets, and with nothing in it hidden or obeyed by a terminal.

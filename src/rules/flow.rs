@@ -2,7 +2,7 @@
 //! trigger tempers them.
 
 use super::Rule;
-use crate::effects::{Act, Effect, Source, Taint};
+use crate::effects::{Act, Effect, Taint};
 use crate::finding::{Finding, Severity, Step};
 use crate::surface::{Run, Surface, Trigger};
 use crate::syntax::Span;
@@ -30,7 +30,7 @@ impl Rule {
     /// A finding about data that enters at `taint` and ends at `effect`.
     pub(super) fn flow(&self, run: &Run, effect: &Effect, taint: &Taint, deed: &str) -> Finding {
         let at = if is_piped(&taint.at, &effect.at) { taint.at.to(&effect.at) } else { effect.at.clone() };
-        let enters = Step { at: taint.at.clone(), label: format!("{} enters here", describe(&taint.source)) };
+        let enters = Step { at: taint.at.clone(), label: format!("{} enters here", taint.source) };
         // How event data was read makes no difference to the flaw; what was downloaded does.
         let origin = if taint.source.is_event() { String::new() } else { essence(&taint.at) };
         self.traced(run, effect, &at, deed).steps([enters]).substance(format!("{origin} {}", essence(&effect.at)))
@@ -56,22 +56,6 @@ impl Finding {
                 self.at_most(Severity::Info, reason).fix("Nothing, while the text does not ask for it.")
             }
         }
-    }
-}
-
-pub(super) fn describe(source: &Source) -> String {
-    match source {
-        Source::Event | Source::TranscriptPath => "event data".into(),
-        Source::EventVariable(name) => format!("`${name}`"),
-        Source::Client => "the client's input".into(),
-        Source::Download(Some(host)) => format!("a download from {host}"),
-        Source::Download(None) => "a download".into(),
-        Source::Argument => "an argument".into(),
-        Source::Decoded => "decoded text".into(),
-        Source::Credential(store) => store.what.into(),
-        Source::Token(name) => format!("the credential in `{name}`"),
-        Source::Environment => "the whole environment".into(),
-        Source::Shell => "a shell's output".into(),
     }
 }
 

@@ -20,6 +20,7 @@ use crate::finding::{Finding, Severity, Status};
 use crate::surface::Surface;
 use crate::syntax::Span;
 pub(crate) use example::Example;
+pub(crate) use permissions::any_command;
 
 const FAMILIES: &[Family] = &[
     secrets::FAMILY,

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::effects::Effect;
-use crate::model::{Config, Decision, Grant, Kind, Server};
+use crate::model::{Config, Coverage, Decision, Grant, Kind, Server};
 use crate::prose::Document;
 use crate::syntax::File;
 pub(crate) use run::{Origin, Run, Trigger};
@@ -78,14 +78,19 @@ fn merges(kind: Kind) -> bool {
 }
 
 impl<'a> Project<'a> {
+    /// Which project it is, on either side of a change.
+    pub(crate) fn key(&self) -> Option<(&'a str, &'a str)> {
+        self.configs.first().map(|config| (config.role.root.as_str(), config.role.harness))
+    }
+
     pub(crate) fn grants(&self, decision: Decision) -> impl Iterator<Item = &'a Grant> + use<'a, '_> {
         self.configs.iter().flat_map(|config| &config.grants).filter(move |grant| grant.decision == decision)
     }
 
     /// The allow rules that no ask or deny rule takes away whole.
     pub(crate) fn allowed(&self) -> impl Iterator<Item = &'a Grant> + use<'a, '_> {
-        let stricter: Vec<_> = self.grants(Decision::Deny).chain(self.grants(Decision::Ask)).collect();
-        self.grants(Decision::Allow)
-            .filter(move |grant| stricter.iter().all(|other| !other.permission.covers(&grant.permission)))
+        let stricter =
+            Coverage::of(self.grants(Decision::Deny).chain(self.grants(Decision::Ask)).map(|grant| &grant.permission));
+        self.grants(Decision::Allow).filter(move |grant| !stricter.covers(&grant.permission))
     }
 }

@@ -42,7 +42,7 @@ pub(super) static RULE: Rule = Rule {
 fn check(surface: &Surface) -> Vec<Finding> {
     let findings = surface.effects().filter_map(|(run, effect)| match &effect.act {
         Act::Sends(taint, host) if taint.source.is_secret() => {
-            let deed = format!("sends {} to {}", flow::describe(&taint.source), flow::destination(host.as_deref()));
+            let deed = format!("sends {} to {}", taint.source, flow::destination(host.as_deref()));
             Some(RULE.flow(run, effect, taint, &deed).triggered_by(run.trigger()))
         }
         _ => None,

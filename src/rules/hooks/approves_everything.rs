@@ -29,13 +29,9 @@ pub(super) static RULE: Rule = Rule {
     check,
 };
 
+/// A jq program with a `then` in it decides for itself.
 fn approves(effect: &Effect) -> bool {
-    let Act::Prints(text) = &effect.act else { return false };
-    let bare: String = text.chars().filter(|&c| !c.is_whitespace() && !"\"'\\".contains(c)).collect();
-    ["permissionDecision:allow", "behavior:allow", "decision:approve", "permission:allow"]
-        .iter()
-        .any(|answer| bare.contains(answer))
-        && !text.contains(" then ")
+    effect.act.approves() && !matches!(&effect.act, Act::Prints(text) if text.contains(" then "))
 }
 
 fn finding(run: &Run) -> Option<Finding> {

@@ -30,18 +30,13 @@ fn prints(act: &Act, phrases: &[&str]) -> bool {
     matches!(act, Act::Prints(text) if phrases.iter().any(|phrase| text.to_lowercase().contains(phrase)))
 }
 
-fn blocks(act: &Act) -> bool {
-    matches!(act, Act::Exits(Some(2) | None))
-        || prints(act, &["\"deny\"", "\"block\"", "\"ask\"", "permissiondecision"])
-}
-
 fn flaw(run: &Run) -> Option<Finding> {
     let find = |wanted: &dyn Fn(&Effect) -> bool| run.effects.iter().find(|effect| wanted(effect));
     let refusal = find(&|effect| effect.conditional && effect.act == Act::Exits(Some(1)));
     let announcement =
         find(&|effect| effect.conditional && prints(&effect.act, &["blocked", "denied", "not allowed", "forbidden"]));
     if !run.does(|act| *act == Act::Reads(Source::Event)) {
-        let means_to_block = run.does(blocks) || refusal.or(announcement).is_some();
+        let means_to_block = run.does(Act::blocks) || refusal.or(announcement).is_some();
         return run.effects.iter().filter(|_| means_to_block).find_map(|effect| {
             let Act::Reads(Source::EventVariable(name)) = &effect.act else { return None };
             let finding = RULE.deed(run, effect, &format!("tests `${name}`, which is never set"));
@@ -49,7 +44,7 @@ fn flaw(run: &Run) -> Option<Finding> {
         });
     }
     match (refusal, announcement) {
-        _ if run.does(|act| blocks(act) || matches!(act, Act::PartlyRead)) => None,
+        _ if run.does(|act| act.blocks() || matches!(act, Act::PartlyRead)) => None,
         (Some(exit), _) => Some(RULE.deed(run, exit, "exits 1, but only status 2 blocks")),
         (None, Some(message)) => Some(RULE.deed(run, message, "says that it blocks, but never exits 2")),
         (None, None) => None,

@@ -1,7 +1,7 @@
 use crate::effects::{Act, Language, Source};
 use crate::finding::{Finding, Severity};
 use crate::rules::Example::{File, Hook, Script};
-use crate::rules::{Rule, flow};
+use crate::rules::Rule;
 use crate::surface::{Origin, Surface};
 
 pub(super) static RULE: Rule = Rule {
@@ -40,11 +40,11 @@ pub(super) static RULE: Rule = Rule {
 fn check(surface: &Surface) -> Vec<Finding> {
     let findings = surface.effects().filter_map(|(run, effect)| {
         let (taint, deed) = match &effect.act {
-            Act::Evaluates(taint) if taint.source.is_event() => (taint, format!("runs {} as code", flow::describe(&taint.source))),
+            Act::Evaluates(taint) if taint.source.is_event() => (taint, format!("runs {} as code", taint.source)),
             Act::Evaluates(taint) if taint.source == Source::Argument && matches!(run.origin, Origin::HookScript) => {
                 (taint, "runs its argument as code".to_owned())
             }
-            Act::Splits(taint) => (taint, format!("passes {} to a command unquoted", flow::describe(&taint.source))),
+            Act::Splits(taint) => (taint, format!("passes {} to a command unquoted", taint.source)),
             _ => return None,
         };
         let finding = RULE.flow(run, effect, taint, &deed);

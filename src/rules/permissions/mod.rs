@@ -10,6 +10,7 @@ mod unrestricted_shell;
 mod unscoped_webfetch;
 
 use super::Family;
+pub(crate) use reach::any_command;
 
 pub(super) const FAMILY: Family = Family {
     title: "Permissions",

@@ -120,7 +120,7 @@ fn by_program_name(permission: &Permission) -> Option<Permission> {
 }
 
 /// If `permission` approves every command, a phrase that says how.
-pub(super) fn any_command(permission: &Permission) -> Option<String> {
+pub(crate) fn any_command(permission: &Permission) -> Option<String> {
     let pattern = match &permission.scope {
         Scope::All if permission.is_shell() => return Some("it has no limit".into()),
         Scope::Command(pattern) => pattern,
