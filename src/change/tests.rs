@@ -90,6 +90,12 @@ fn an_agent_is_compared_by_the_tools_it_ends_up_with() {
     );
 }
 
+#[test]
+fn moving_a_skill_is_no_change() {
+    let skill = |path| [(path, "---\nallowed-tools: Bash\n---\n".to_owned())];
+    assert!(between(&skill("a/.claude/skills/x/SKILL.md"), &skill(".claude/skills/y/SKILL.md")).is_empty());
+}
+
 const RULES: &[&str] = &[
     "Bash",
     "Bash(git:*)",

@@ -10,8 +10,8 @@ pub(crate) trait Neighbours {
 }
 
 pub(super) struct Pattern {
-    /// Names, `*.ext`, `*`, and at most one `**` for any number of folders.
-    glob: &'static str,
+    /// A name, then names, `*.ext`, `*`, and at most one `**` for any number of folders.
+    pub(super) glob: &'static str,
     pub(super) kind: Kind,
     pub(super) read: Reader,
     proof: Proof,
@@ -39,17 +39,16 @@ impl Pattern {
         Self { proof: Proof::Beside(path, shape), ..self }
     }
 
+    pub(super) fn start(&self) -> &'static str {
+        self.glob.split('/').next().unwrap_or(self.glob)
+    }
+
     pub(super) fn is_hidden(&self) -> bool {
         self.glob.starts_with('.')
     }
 
     /// The folder from which this pattern fits `path`.
     pub(super) fn root_of<'a>(&self, path: &'a str, neighbours: &dyn Neighbours) -> Option<&'a str> {
-        // Nearly every path differs in its last letter, and large repositories have 50,000 paths.
-        let (&last, found) = (self.glob.as_bytes().last()?, path.as_bytes().last()?);
-        if last != b'*' && !last.eq_ignore_ascii_case(found) {
-            return None;
-        }
         let root = match self.glob.split_once("/**/") {
             None => strip_suffix(path, self.glob)?,
             Some((folders, name)) => {

@@ -26,26 +26,37 @@ fn patterns() -> impl Iterator<Item = (&'static str, &'static Pattern)> {
 
 /// Tells what files are, by their paths.
 pub(crate) struct Locator {
-    /// The patterns that can fit a path with no hidden name in it, as nearly every path is.
-    plain: Vec<(&'static str, &'static Pattern)>,
+    /// The name with which each pattern starts, by its length. Nearly every path of a large
+    /// repository has none of them, and is dismissed in a few nanoseconds.
+    starts: Vec<Vec<&'static str>>,
 }
 
 impl Locator {
     pub(crate) fn new() -> Self {
-        Self { plain: patterns().filter(|(_, pattern)| !pattern.is_hidden()).collect() }
+        let mut starts: Vec<Vec<_>> = Vec::new();
+        for start in patterns().map(|(_, pattern)| pattern.start()) {
+            starts.resize(starts.len().max(start.len() + 1), Vec::new());
+            if !starts[start.len()].contains(&start) {
+                starts[start.len()].push(start);
+            }
+        }
+        Self { starts }
     }
 
     /// The part that the file at `path` plays, if a harness loads it.
     pub(crate) fn locate(&self, path: &str, neighbours: &dyn Neighbours) -> Option<(Role, Reader)> {
-        let fit = |(harness, pattern): (&'static str, &Pattern)| {
-            let root = pattern.root_of(path, neighbours)?;
-            Some((Role { harness, root: root.to_owned(), kind: pattern.kind }, pattern.read))
-        };
-        if path.starts_with('.') || path.contains("/.") {
-            patterns().find_map(fit)
-        } else {
-            self.plain.iter().copied().find_map(fit)
+        let known =
+            |name: &[u8]| self.starts.get(name.len())?.iter().find(|start| start.as_bytes().eq_ignore_ascii_case(name));
+        let present: Vec<_> = path.as_bytes().split(|&byte| byte == b'/').filter_map(known).collect();
+        if present.is_empty() {
+            return None;
         }
+        patterns().filter(|(_, pattern)| present.iter().any(|start| pattern.glob.starts_with(**start))).find_map(
+            |(harness, pattern)| {
+                let root = pattern.root_of(path, neighbours)?;
+                Some((Role { harness, root: root.to_owned(), kind: pattern.kind }, pattern.read))
+            },
+        )
     }
 }
 

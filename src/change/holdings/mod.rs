@@ -79,23 +79,23 @@ impl<'a> Holding<'a> {
 
 pub(super) fn compare(base: &Surface, head: &Surface) -> Vec<Change> {
     let [mut olds, mut news] = [base, head].map(holdings);
-    let passes: [fn(&Holding<'_>) -> Option<String>; 4] = [
-        |it| Some(format!("{} {}", it.name, it.content())),
-        |it| Some(format!("{} {}", it.name, it.essence)),
-        |it| Some(it.name.clone()),
-        // Renaming an agent or a skill gives it nothing. A server's name is in its tools' names.
+    let passes: [fn(&Holding<'_>) -> Option<String>; 5] = [
+        |it| Some(format!("{:?} {} {}", it.home, it.name, it.content())),
+        |it| Some(format!("{:?} {} {}", it.home, it.name, it.essence)),
+        |it| Some(format!("{:?} {}", it.home, it.name)),
+        // Moving or renaming an agent or a skill gives it nothing. A server's name is in its tools' names.
+        |it| matches!(it.kind, Kind::Agent | Kind::Skill).then(|| format!("{} {}", it.name, it.content())),
         |it| matches!(it.kind, Kind::Agent | Kind::Skill).then(|| it.content()),
     ];
     let mut changes = Vec::new();
     for pass in passes {
         let mut waiting: HashMap<_, VecDeque<_>> = HashMap::new();
         for (index, old) in olds.iter().enumerate() {
-            waiting.entry((old.kind, old.home, pass(old))).or_default().push_back(index);
+            waiting.entry((old.kind, pass(old))).or_default().push_back(index);
         }
         let mut paired = HashSet::new();
         news.retain(|new| {
-            let Some(index) = pass(new).and_then(|key| waiting.get_mut(&(new.kind, new.home, Some(key)))?.pop_front())
-            else {
+            let Some(index) = pass(new).and_then(|key| waiting.get_mut(&(new.kind, Some(key)))?.pop_front()) else {
                 return true;
             };
             changes.extend(differences(&olds[index], new));
