@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Report, github, gitlab, json, markdown, sarif, text};
+use super::{Report, github, gitlab, html, json, markdown, sarif, text};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -19,6 +19,8 @@ pub(crate) enum Format {
     Gitlab,
     /// For a job summary or a comment
     Markdown,
+    /// One self-contained page
+    Html,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,10 +39,15 @@ impl Format {
             Self::Github => github::render(report, style),
             Self::Gitlab => gitlab::render(report)?,
             Self::Markdown => markdown::render(report),
+            Self::Html => html::render(report),
         };
         // Any format may end up in a GitHub Actions log, where the runner obeys `##[` anywhere in a
         // line. It obeys `::` only at the start of one, and no format starts a line with audited text.
-        let defused = if matches!(self, Self::Json | Self::Sarif | Self::Gitlab) { r"##\u005b" } else { r"##\[" };
+        let defused = match self {
+            Self::Json | Self::Sarif | Self::Gitlab => r"##\u005b",
+            Self::Html => "##&#91;",
+            Self::Text | Self::Github | Self::Markdown => r"##\[",
+        };
         out.write_all(written.replace("##[", defused).as_bytes())
     }
 }
@@ -49,10 +56,11 @@ impl Format {
 mod tests {
     use clap::ValueEnum;
     use proptest::prelude::*;
-    use pulldown_cmark::{Event, Options, Parser, Tag};
+    use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
     use serde_json::Value;
 
     use super::*;
+    use crate::change::{Change, Direction, Kind, Risk};
     use crate::finding::{Finding, Severity, Status, Step};
     use crate::grade::Grade;
     use crate::report::present::tests::finding;
@@ -65,10 +73,12 @@ mod tests {
         let presenter = Presenter::new([&file]);
         let found = finding(file.whole()).steps([Step { at: file.first_line(), label: text.to_owned() }]);
         let old = Finding { status: Status::Existing, ..found.clone() };
+        let (kind, direction, risk) = (Kind::Hook, Direction::Widened, Risk::Grave);
+        let change = Change { kind, direction, risk, at: file.whole(), summary: format!("{text} runs `{text}`") };
         Report {
-            resolved: Vec::new(),
-            changes: Vec::new(),
-            abilities: Vec::new(),
+            resolved: presenter.present(std::slice::from_ref(&found)),
+            changes: presenter.present_changes(std::slice::from_ref(&change)),
+            abilities: presenter.present_changes(&[change]),
             fail_on_widen: false,
             subject: Subject::Staged,
             gate: Gate::New,
@@ -89,7 +99,7 @@ mod tests {
 
     #[test]
     fn a_passing_commit_is_one_line_even_beside_old_findings() {
-        let mut report = Report { passed: true, score: 100, ..report("x") };
+        let mut report = Report { passed: true, score: 100, changes: Vec::new(), ..report("x") };
         report.findings.remove(0);
         assert_eq!(written(Format::Text, &report, false).lines().count(), 1);
         assert!(written(Format::Text, &report, true).contains("Runs x"));
@@ -106,7 +116,8 @@ mod tests {
     fn an_empty_tree_is_said_in_words() {
         let report =
             Report { subject: Subject::Tree, passed: true, findings: Vec::new(), files: Vec::new(), ..report("") };
-        for format in [Format::Text, Format::Github, Format::Markdown] {
+        let report = Report { changes: Vec::new(), resolved: Vec::new(), ..report };
+        for format in [Format::Text, Format::Github, Format::Markdown, Format::Html] {
             assert!(written(format, &report, false).contains("No agent configuration found"), "{format:?}");
         }
     }
@@ -128,7 +139,20 @@ mod tests {
         assert_eq!(run["automationDetails"]["id"], "tackcheck-change/");
     }
 
-    const HOSTILE: &str = r"(\n::stop::|##\[|#|\[a\]\(b\)|<b>|@me|https://example\.com|www\.|&#64;me|\*\*|__|~~|[ \n\r`\\!:a\[\]_é\x1b]){0,12}";
+    fn events(markdown: &str) -> Parser<'_> {
+        Parser::new_ext(markdown, Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES)
+    }
+
+    /// All but the code spans and the text that GitHub would leave alone.
+    fn markup(markdown: &str) -> Vec<String> {
+        let is_markup = |event: &Event| match event {
+            Event::Text(text) => ["@", "://", "www."].iter().any(|sign| text.contains(sign)),
+            other => !matches!(other, Event::Code(_)),
+        };
+        events(markdown).filter(is_markup).map(|event| format!("{event:?}")).collect()
+    }
+
+    const HOSTILE: &str = r"(\n::stop::|##\[|#|\[a\]\(b\)|<b>|</details>|</script>|\||\\\||@me|https://example\.com|www\.|&#64;me|\*\*|__|~~|[ \n\r`\\!:a\[\]_é\x1b]){0,12}";
 
     proptest! {
         #![proptest_config(crate::testing::seeded())]
@@ -139,7 +163,7 @@ mod tests {
             for &format in Format::value_variants() {
                 let written = written(format, &report, true);
                 let commands = written.split(['\n', '\r']).filter(|line| line.trim_start().starts_with("::"));
-                prop_assert_eq!(commands.count(), usize::from(format == Format::Github), "{}", written);
+                prop_assert_eq!(commands.count(), if format == Format::Github { 2 } else { 0 }, "{}", written);
                 prop_assert!(!written.contains("##["), "{}", written);
             }
         }
@@ -147,14 +171,25 @@ mod tests {
         #[test]
         fn audited_text_never_becomes_markup_a_link_or_a_mention(text in HOSTILE) {
             let written = written(Format::Markdown, &report(&text), true);
-            for event in Parser::new_ext(&written, Options::ENABLE_STRIKETHROUGH) {
-                let harmless = match &event {
-                    Event::Text(text) => !["@", "://", "www."].iter().any(|sign| text.contains(sign)),
-                    Event::Start(tag) => matches!(tag, Tag::Heading { .. } | Tag::Paragraph | Tag::List(_) | Tag::Item),
-                    other => matches!(other, Event::End(_) | Event::Code(_)),
-                };
-                prop_assert!(harmless, "{:?} in {}", event, written);
-            }
+            prop_assert_eq!(markup(&written), markup(&self::written(Format::Markdown, &report("x"), true)), "{}", written);
+            // A bar in audited text would push the place out of the table's last cell.
+            let last_cell = events(&written).take_while(|event| *event != Event::End(TagEnd::TableRow));
+            let last_cell = last_cell.fold(String::new(), |cell, event| match event {
+                Event::Start(Tag::TableCell) => String::new(),
+                Event::Text(text) | Event::Code(text) => cell + &text,
+                _ => cell,
+            });
+            prop_assert!(last_cell.starts_with('a') && last_cell.ends_with(":1"), "{}", written);
+        }
+
+        #[test]
+        fn audited_text_never_becomes_an_element_of_the_page(text in HOSTILE) {
+            let tags = |text: &str| {
+                let page = written(Format::Html, &report(text), true);
+                let tags = page.split('<').filter_map(|rest| Some(rest.split_once('>')?.0.to_owned()));
+                tags.filter(|tag| tag.trim_start_matches('/') != "code").collect::<Vec<_>>()
+            };
+            prop_assert_eq!(tags(&text), tags("x"));
         }
     }
 }

@@ -1,13 +1,23 @@
 //! Workflow commands that GitHub Actions shows beside the lines of a pull request.
 
-use super::{Place, Report, Reported, Style};
+use super::{Changed, Place, Report, Reported, Style};
+use crate::change::Direction;
 use crate::finding::Severity;
 
 /// GitHub shows only the first ten annotations of each level, which are the worst.
 pub(super) fn render(report: &Report, style: Style) -> String {
     let judged = report.findings.iter().filter(|finding| report.judges(finding));
     let shown = judged.filter(|finding| style.verbose || finding.severity > Severity::Info);
-    shown.map(annotation).chain([format!("tackcheck {}. {}\n", report.verdict(), report.outcome())]).collect()
+    let widened = report.changes.iter().filter(|change| change.direction == Direction::Widened);
+    let widenings = widened.map(|change| widening(change, report.forbids(change)));
+    let notes = report.notes().into_iter().map(|note| format!("note: {note}\n"));
+    let verdict = format!("tackcheck {}. {}\n", report.verdict(), report.outcome());
+    shown.map(annotation).chain(widenings).chain(notes).chain([verdict]).collect()
+}
+
+fn widening(change: &Changed, fails: bool) -> String {
+    let title = format!("{} widened", change.kind.name());
+    command(if fails { "error" } else { "notice" }, &change.at, &title, &change.summary)
 }
 
 fn annotation(finding: &Reported) -> String {
@@ -16,16 +26,18 @@ fn annotation(finding: &Reported) -> String {
         Severity::Medium => "warning",
         Severity::Low | Severity::Info => "notice",
     };
-    let Place { path, line, column, end_line, end_column, .. } = &finding.at;
-    // Columns are allowed only within one line.
-    let columns = if line == end_line { format!(",col={column},endColumn={end_column}") } else { String::new() };
-    let title = property(&format!("{} ({})", finding.rule, finding.severity));
-
     let mut lines = vec![finding.message.clone(), format!("Why: {}", finding.why)];
     lines.extend(finding.steps.iter().map(|(at, label)| format!("Via {at}: {label}")));
     lines.extend(finding.lowered.iter().map(|reason| format!("Lowered: {reason}")));
     lines.push(format!("Fix: {}", finding.fix));
-    let (file, text) = (property(path), data(&lines.join("\n")));
+    command(level, &finding.at, &format!("{} ({})", finding.rule, finding.severity), &lines.join("\n"))
+}
+
+fn command(level: &str, at: &Place, title: &str, text: &str) -> String {
+    let Place { path, line, column, end_line, end_column, .. } = at;
+    // Columns are allowed only within one line.
+    let columns = if line == end_line { format!(",col={column},endColumn={end_column}") } else { String::new() };
+    let (file, title, text) = (property(path), property(title), data(text));
     format!("::{level} file={file},line={line},endLine={end_line}{columns},title={title}::{text}\n")
 }
 

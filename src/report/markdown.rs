@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Report, Reported};
-use crate::finding::Severity;
+use super::{Changed, Report, Reported};
+use crate::change::Direction;
+use crate::finding::{Severity, Status};
 
 const SECTIONS: [(&str, &[Severity]); 3] = [
     ("Critical Findings", &[Severity::Critical]),
@@ -11,19 +12,28 @@ const SECTIONS: [(&str, &[Severity]); 3] = [
     ("Medium / Info", &[Severity::Medium, Severity::Low, Severity::Info]),
 ];
 
-/// Bytes of one list. GitHub drops a whole job summary that is larger than 1 MiB.
-const LONGEST_LIST: usize = 240_000;
+/// Bytes of one list, of which there are at most eight. GitHub drops a whole job summary that is larger than 1 MiB.
+const LONGEST_LIST: usize = 120_000;
 
 pub(super) fn render(report: &Report) -> String {
     let mut blocks = vec![format!("## Grade: {} ({}/100)", report.grade(), report.score)];
-    let scope = report.graded().map(|graded| format!("This is the grade of {graded}. ")).unwrap_or_default();
-    blocks.push(format!("{scope}The check {}: it needs {} or better.", report.verdict(), report.min_grade));
-
-    for (title, severities) in SECTIONS {
-        let findings = report.findings.iter().filter(|finding| severities.contains(&finding.severity));
-        let (judged, others): (Vec<_>, Vec<_>) = findings.partition(|finding| report.judges(finding));
-        blocks.extend([format!("## {title}"), list(judged.into_iter().chain(others).map(item))]);
+    blocks.push(verdict(report));
+    blocks.extend(report.notes().iter().map(|note| inline(note)));
+    if report.is_diff() {
+        blocks.extend(["## Capability Changes".to_owned(), table(report)]);
     }
+
+    let (judged, others): (Vec<_>, Vec<_>) = report.findings.iter().partition(|finding| report.judges(finding));
+    for (title, severities) in SECTIONS {
+        let findings = judged.iter().filter(|finding| severities.contains(&finding.severity));
+        blocks.extend([format!("## {title}"), list(findings.map(|finding| item(finding, report.is_below_grade())))]);
+    }
+    if report.is_below_grade() {
+        blocks.push(r#"To accept a finding: `tackcheck accept FINGERPRINT --reason "..."`"#.to_owned());
+    }
+    let (accepted, old): (Vec<_>, Vec<_>) = others.into_iter().partition(|it| it.status == Status::Suppressed);
+    let folds = [("Resolved", report.resolved.iter().collect()), ("Already there", old), ("Accepted", accepted)];
+    blocks.extend(folds.iter().filter(|(_, findings)| !findings.is_empty()).map(|(title, it)| folded(title, it)));
 
     let mut kinds = BTreeMap::<_, usize>::new();
     for file in &report.files {
@@ -39,22 +49,57 @@ pub(super) fn render(report: &Report) -> String {
     blocks.join("\n\n") + "\n"
 }
 
-fn list(mut items: impl Iterator<Item = String>) -> String {
-    let mut list = String::new();
-    while let Some(item) = items.next() {
-        if list.len() + item.len() > LONGEST_LIST {
-            return format!("{list}- And {} more, which the JSON report lists.", items.count() + 1);
-        }
-        list.extend(["- ", &item, "\n"]);
-    }
-    list.strip_suffix('\n').unwrap_or("None.").to_owned()
+fn verdict(report: &Report) -> String {
+    let scope = report.graded().map(|graded| format!("This is the grade of {graded}."));
+    let verdict = if report.passed || report.is_below_grade() {
+        format!("The check {}: it needs {} or better.", report.verdict(), report.min_grade)
+    } else {
+        "The check failed, though the grade is good enough.".to_owned()
+    };
+    scope.into_iter().chain([verdict]).chain(report.objections()).collect::<Vec<_>>().join(" ")
 }
 
-fn item(finding: &Reported) -> String {
-    let mut tags = vec![inline(&finding.rule)];
-    tags.extend((finding.severity < Severity::High).then(|| finding.severity.to_string()));
+fn table(report: &Report) -> String {
+    if report.changes.is_empty() {
+        return "None.".to_owned();
+    }
+    let rows = capped(report.changes.iter().map(row), |more| format!("| | {more} | |"));
+    format!("| Change | What | Where |\n|---|---|---|\n{rows}")
+}
+
+fn row(Changed { direction, summary, at, .. }: &Changed) -> String {
+    let emphasis = if *direction == Direction::Widened { "**" } else { "" };
+    // A bar ends a cell even inside a code span.
+    let [summary, at] = [summary, &at.to_string()].map(|text| spans(text, |code| code.replace('|', r"\|")));
+    format!("| {emphasis}{}{emphasis} | {summary} | {at} |", direction.name())
+}
+
+fn folded(title: &str, findings: &[&Reported]) -> String {
+    let list = list(findings.iter().map(|finding| item(finding, false)));
+    format!("<details><summary>{title} ({})</summary>\n\n{list}\n\n</details>", findings.len())
+}
+
+fn list(items: impl Iterator<Item = String>) -> String {
+    capped(items.map(|item| format!("- {item}")), |more| format!("- {more}"))
+}
+
+/// As many of `lines` as fit. `last` makes a line of the sentence that counts the others.
+fn capped(mut lines: impl Iterator<Item = String>, last: fn(&str) -> String) -> String {
+    let mut kept = String::new();
+    while let Some(line) = lines.next() {
+        if kept.len() + line.len() > LONGEST_LIST {
+            return kept + &last(&format!("And {} more, which the HTML report lists.", lines.count() + 1));
+        }
+        kept.extend([&line, "\n"]);
+    }
+    kept.strip_suffix('\n').unwrap_or("None.").to_owned()
+}
+
+fn item(finding: &Reported, blocks: bool) -> String {
+    let mut tags = vec![inline(&finding.rule), finding.severity.to_string()];
     tags.extend(finding.standing().map(str::to_owned));
     tags.extend(finding.lowered.iter().map(|reason| format!("lowered: {}", inline(reason))));
+    tags.extend(blocks.then(|| format!("`{}`", finding.fingerprint)));
     let [at, message, why, fix] =
         [&finding.at.to_string(), &finding.message, &finding.why, &finding.fix].map(|text| inline(text));
     format!("[{at}] {message} ({}) — {why} — {fix}", tags.join(", "))
@@ -63,6 +108,10 @@ fn item(finding: &Reported) -> String {
 /// One line of untrusted text as Markdown that has code spans and no other markup. GitHub finds
 /// links and mentions after it has undone escapes, so those become code too.
 pub(super) fn inline(text: &str) -> String {
+    spans(text, str::to_owned)
+}
+
+fn spans(text: &str, escape_code: fn(&str) -> String) -> String {
     let mut pieces = Vec::new();
     let mut rest = text;
     while let Some((prose, quoted)) = rest.split_once('`') {
@@ -83,7 +132,7 @@ pub(super) fn inline(text: &str) -> String {
     // Two code spans side by side would read as one with a double backtick in it.
     let runs = pieces.chunk_by(|(_, a), (_, b)| a == b).map(|run| {
         let text: String = run.iter().map(|(piece, _)| *piece).collect();
-        if run[0].1 { format!("`{text}`") } else { escape(&text) }
+        if run[0].1 { format!("`{}`", escape_code(&text)) } else { escape(&text) }
     });
     runs.collect()
 }
@@ -94,7 +143,8 @@ fn words(prose: &str) -> impl Iterator<Item = (&str, bool)> {
 }
 
 fn would_link(word: &str) -> bool {
-    word.contains(['@', '#']) || word.contains("://") || word.to_ascii_lowercase().contains("www.")
+    let word = word.to_ascii_lowercase();
+    ["@", "#", "://", "www.", "gh-"].iter().any(|sign| word.contains(sign))
 }
 
 fn escape(prose: &str) -> String {

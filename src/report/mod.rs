@@ -4,6 +4,7 @@ mod excerpt;
 mod format;
 mod github;
 mod gitlab;
+mod html;
 mod json;
 pub(crate) mod manual;
 mod markdown;

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::{Gate, Place, Report, Reported, Subject};
+use super::{Changed, Gate, Place, Report, Reported, Subject};
+use crate::change::{Direction, Kind};
 use crate::finding::{Severity, Status};
 
 impl Report {
@@ -23,7 +24,8 @@ impl Report {
     /// What to say in place of a grade when there was nothing to audit.
     pub(super) fn nothing_audited(&self) -> Option<&'static str> {
         let words = if self.is_diff() { "No agent configuration changed" } else { "No agent configuration found" };
-        (self.files.is_empty() && self.findings.is_empty()).then_some(words)
+        (self.files.is_empty() && self.findings.is_empty() && self.changes.is_empty() && self.resolved.is_empty())
+            .then_some(words)
     }
 
     pub(super) fn verdict(&self) -> &'static str {
@@ -40,8 +42,42 @@ impl Report {
             return format!("{words}.{skipped}");
         }
         let of = self.graded().map(|graded| format!(" of {graded}:")).unwrap_or_default();
-        let needed = if self.passed { String::new() } else { format!(", below {}", self.min_grade) };
-        format!("Grade{of} {} ({}/100){needed}. {}{skipped}", self.grade(), self.score, self.counts())
+        let needed = if self.is_below_grade() { format!(", below {}", self.min_grade) } else { String::new() };
+        let objections: String = self.objections().map(|objection| format!("{objection} ")).collect();
+        format!("{objections}Grade{of} {} ({}/100){needed}. {}{skipped}", self.grade(), self.score, self.counts())
+    }
+
+    pub(super) fn is_below_grade(&self) -> bool {
+        self.grade() < self.min_grade
+    }
+
+    /// Whether `change` fails the gate.
+    pub(super) fn forbids(&self, change: &Changed) -> bool {
+        change.direction == Direction::Widened && self.fail_on_widen || self.is_unapproved(change)
+    }
+
+    fn is_unapproved(&self, change: &Changed) -> bool {
+        !self.passed && (change.kind, change.direction) == (Kind::Policy, Direction::Widened)
+    }
+
+    /// Why the gate failed, apart from the grade, in sentences.
+    pub(super) fn objections(&self) -> impl Iterator<Item = String> {
+        let loosens = self.changes.iter().any(|change| self.is_unapproved(change));
+        let widenings = self.changes.iter().filter(|change| change.direction == Direction::Widened).count();
+        let widens = (self.fail_on_widen && widenings > 0)
+            .then(|| format!("The change has {}, and fail-on-widen is set.", counted(widenings, "widening")));
+        loosens.then(|| "The change loosens the policy.".to_owned()).into_iter().chain(widens)
+    }
+
+    /// What a reader should know about the policy, in sentences.
+    pub(super) fn notes(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// "2 widened, 1 narrowed"
+    pub(super) fn change_counts(&self) -> String {
+        let runs = self.changes.chunk_by(|a, b| a.direction == b.direction);
+        runs.map(|run| format!("{} {}", run.len(), run[0].direction.name())).collect::<Vec<_>>().join(", ")
     }
 
     /// "1 critical, 2 high in 3 files. Already there: 1 low."
@@ -54,6 +90,7 @@ impl Report {
             let others = self.findings.iter().filter(|finding| finding.status == status && !self.judges(finding));
             counts.extend(tally(others).map(|tally| format!(" {label}: {tally}.")));
         }
+        counts.extend(tally(self.resolved.iter()).map(|tally| format!(" Resolved: {tally}.")));
         counts
     }
 }
@@ -65,6 +102,48 @@ impl Reported {
             Status::New => None,
             Status::Existing => Some("already there"),
             Status::Suppressed => Some("accepted"),
+        }
+    }
+
+    /// What is said below the finding, each with its name.
+    pub(super) fn notes(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let notes = [("why", Some(&self.why)), ("lowered", self.lowered.as_ref()), ("fix", Some(&self.fix))];
+        notes.into_iter().filter_map(|(name, note)| Some((name, note?.as_str())))
+    }
+
+    /// What to call the finding's own place when it is the end of a flow.
+    pub(super) fn end_label(&self) -> Option<&'static str> {
+        self.steps.iter().any(|(_, label)| label.ends_with("enters here")).then_some("ends here")
+    }
+
+    pub(super) fn accept_command(&self) -> String {
+        format!(r#"tackcheck accept {} --reason "...""#, self.fingerprint)
+    }
+}
+
+impl Direction {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Widened => "widened",
+            Self::Changed => "changed",
+            Self::Narrowed => "narrowed",
+        }
+    }
+}
+
+impl Kind {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Policy => "policy",
+            Self::Mode => "mode",
+            Self::Permission => "permission",
+            Self::Sandbox => "sandbox",
+            Self::Hook => "hook",
+            Self::Server => "server",
+            Self::Plugin => "plugin",
+            Self::Agent => "agent",
+            Self::Skill => "skill",
+            Self::Setting => "setting",
         }
     }
 }

@@ -4,29 +4,38 @@ use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Padding, Rende
 use anstyle::AnsiColor;
 
 use super::summary::counted;
-use super::{Place, Report, Reported, Style};
+use super::{Changed, Place, Report, Reported, Style};
+use crate::change::Direction;
 use crate::finding::Severity;
 
 pub(super) const BOLD: anstyle::Style = anstyle::Style::new().bold();
 const DIM: anstyle::Style = anstyle::Style::new().dimmed();
 
+/// How many capability changes are listed without `--verbose`.
+const MOST_CHANGES: usize = 10;
+
 pub(super) fn render(report: &Report, style: Style) -> String {
     let is_major = |finding: &Reported| finding.severity >= Severity::Medium;
     let has_news = report.findings.iter().any(|finding| report.judges(finding) && is_major(finding));
     // A failure always shows its cause, however minor.
-    let is_cause = |finding: &Reported| !report.passed && !has_news && finding.severity == Severity::Low;
+    let is_cause = |finding: &Reported| report.is_below_grade() && !has_news && finding.severity == Severity::Low;
     let (full, rest): (Vec<_>, Vec<_>) = report
         .findings
         .iter()
         .partition(|finding| style.verbose || report.judges(finding) && (is_major(finding) || is_cause(finding)));
     let brief: Vec<_> = rest.iter().filter(|finding| !full.is_empty() && is_major(finding)).collect();
 
-    let mut blocks: Vec<_> = full.iter().map(|finding| annotated(finding)).collect();
-    blocks.push(brief.iter().map(|finding| one_line(finding)).collect());
+    let mut blocks = vec![changes(report, style)];
+    blocks.extend(full.iter().map(|finding| annotated(finding, report.is_below_grade() && report.judges(finding))));
+    blocks.push(brief.iter().map(|finding| one_line(finding, finding.standing().unwrap_or_default())).collect());
     if style.verbose {
+        blocks.push(report.resolved.iter().map(|finding| one_line(finding, "resolved")).collect());
         let audited = report.files.iter().map(|file| format!("{DIM}audited{DIM:#} {}\n", file.shown_path()));
         let skipped = report.skipped.iter().map(|it| format!("{DIM}skipped{DIM:#} {}: {}\n", it.path, it.reason));
         blocks.push(audited.chain(skipped).collect());
+    }
+    if style.verbose || !report.passed {
+        blocks.push(report.notes().iter().map(|note| format!("{BOLD}note:{BOLD:#} {note}\n")).collect());
     }
     blocks.push(last_line(report, rest.len() - brief.len()));
     blocks.retain(|block| !block.is_empty());
@@ -44,13 +53,37 @@ pub(super) fn colour(severity: Severity) -> anstyle::Style {
     colour.on_default().bold()
 }
 
-fn annotated(finding: &Reported) -> String {
+fn changes(report: &Report, style: Style) -> String {
+    if report.changes.is_empty() {
+        return String::new();
+    }
+    let shown = if style.verbose { report.changes.len() } else { report.changes.len().min(MOST_CHANGES) };
+    let lines: String = report.changes[..shown].iter().map(change).collect();
+    let more = match report.changes.len() - shown {
+        0 => String::new(),
+        hidden => format!("  {DIM}and {hidden} more, which --verbose shows{DIM:#}\n"),
+    };
+    format!("{BOLD}Capability changes:{BOLD:#} {}\n{lines}{more}", report.change_counts())
+}
+
+fn change(Changed { direction, summary, at, .. }: &Changed) -> String {
+    let colour = match direction {
+        Direction::Widened => AnsiColor::BrightRed,
+        Direction::Changed => AnsiColor::Yellow,
+        Direction::Narrowed => AnsiColor::Green,
+    };
+    let colour = colour.on_default();
+    format!("  {colour}{:8}{colour:#} {summary} {DIM}({at}){DIM:#}\n", direction.name())
+}
+
+fn annotated(finding: &Reported, blocks: bool) -> String {
     let at = &finding.at;
     let (beside, elsewhere): (Vec<_>, Vec<_>) = finding
         .steps
         .iter()
         .partition(|(step, _)| (&step.path, step.line, &step.excerpt) == (&at.path, at.line, &at.excerpt));
-    let primary = AnnotationKind::Primary.span(at.mark.clone()).label(finding.standing());
+    let label = finding.end_label().into_iter().chain(finding.standing()).collect::<Vec<_>>().join(", ");
+    let primary = AnnotationKind::Primary.span(at.mark.clone()).label((!label.is_empty()).then_some(label));
     let marks = beside.into_iter().map(|(step, label)| context(step, label)).chain([primary]);
     let title = Level::ERROR.with_name(finding.severity.name()).primary_title(&finding.message).id(&finding.rule);
 
@@ -58,8 +91,9 @@ fn annotated(finding: &Reported) -> String {
     groups.extend(elsewhere.iter().map(|(step, label)| {
         Group::with_level(Level::NOTE).element(snippet(step).annotation(context(step, label))).element(Padding)
     }));
-    let notes = [("why", Some(&finding.why)), ("lowered", finding.lowered.as_ref()), ("fix", Some(&finding.fix))];
-    let notes = notes.into_iter().filter_map(|(name, note)| Some(Level::NOTE.with_name(name).message(note?)));
+    let accept = blocks.then(|| finding.accept_command());
+    let notes = finding.notes().chain(accept.as_deref().map(|command| ("or accept", command)));
+    let notes = notes.map(|(name, note)| Level::NOTE.with_name(name).message(note));
     let last = groups.pop().map(|group| group.elements(notes));
     groups.extend(last);
     let rendered = Renderer::styled().error(colour(finding.severity)).render(&groups);
@@ -86,9 +120,9 @@ fn context<'a>(place: &Place, label: &'a str) -> Annotation<'a> {
     AnnotationKind::Context.span(place.mark.clone()).label(label)
 }
 
-fn one_line(finding: &Reported) -> String {
+fn one_line(finding: &Reported, standing: &str) -> String {
     let Reported { severity, rule, at, message, .. } = finding;
-    let (colour, standing) = (colour(*severity), finding.standing().unwrap_or_default());
+    let colour = colour(*severity);
     format!("{DIM}{standing}:{DIM:#} {colour}{severity}[{rule}]{colour:#} {at}: {message}\n")
 }
 

@@ -1,0 +1,164 @@
+//! One page that needs nothing else: the grade, what the agent can do, and findings to filter.
+
+use std::fmt::{self, Display};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use sha2::{Digest, Sha256};
+
+use super::summary::counted;
+use super::{Changed, Place, Report, Reported, Subject};
+use crate::change::Direction;
+use crate::finding::{Severity, Status};
+
+const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = include_str!("page.js");
+
+/// How many rows of a list show before the rest are folded.
+const UNFOLDED: usize = 8;
+
+const STATUSES: [&str; 4] = ["new", "already there", "accepted", RESOLVED];
+const RESOLVED: &str = "resolved";
+
+pub(super) fn render(report: &Report) -> String {
+    let subject = match &report.subject {
+        Subject::Tree => "the working tree".to_owned(),
+        Subject::Staged => "the staged change".to_owned(),
+        Subject::Range { base, head } => format!("the change from {} to {}", Text(base), Text(head)),
+    };
+    format!(
+        include_str!("page.html"),
+        STYLE = STYLE,
+        SCRIPT = SCRIPT,
+        style_hash = hash(STYLE),
+        script_hash = hash(SCRIPT),
+        version = env!("CARGO_PKG_VERSION"),
+        verdict = report.verdict(),
+        grade = report.grade(),
+        score = report.score,
+        subject = subject,
+        outcome = Text(&report.outcome()),
+        notes = each(report.notes(), |note| format!(r#"<p class="quiet">{}</p>"#, prose(&note))),
+        changes = changes(report),
+        abilities = abilities(report),
+        findings = findings(report),
+        files = files(report),
+    )
+}
+
+/// How the content security policy names the one style sheet or script that it lets in.
+fn hash(source: &str) -> String {
+    // A browser hashes after it has normalised line ends, which a Windows checkout changes.
+    format!("sha256-{}", BASE64_STANDARD.encode(Sha256::digest(source.replace("\r\n", "\n"))))
+}
+
+fn changes(report: &Report) -> String {
+    if !report.is_diff() {
+        return String::new();
+    }
+    let changes = report.changes.iter().map(|change| capability(change, change.direction.name()));
+    format!(r#"<h2>Capability changes</h2><section class="card">{}</section>"#, rows(changes))
+}
+
+fn abilities(report: &Report) -> String {
+    let columns = each([("Powers", "widened", false), ("Protections", "narrowed", true)], |(title, tone, protects)| {
+        let abilities = report.abilities.iter().filter(|it| (it.direction == Direction::Narrowed) == protects);
+        let rows = rows(abilities.map(|ability| capability(ability, ability.kind.name())));
+        format!(r#"<section class="card"><h3 class="{tone}">{title}</h3>{rows}</section>"#)
+    });
+    let scope = if report.is_diff() { ", by the files audited" } else { "" };
+    format!(r#"<h2>What the agent can do{scope}</h2><div class="columns">{columns}</div>"#)
+}
+
+fn capability(Changed { summary, at, .. }: &Changed, label: &'static str) -> String {
+    format!(r#"{}<span>{} <span class="place">{}</span></span>"#, tag(label), prose(summary), Text(&at.to_string()))
+}
+
+fn files(report: &Report) -> String {
+    let audited = report.files.iter().map(|file| ("audited", format!("{} ({})", file.shown_path(), file.kind)));
+    let skipped = report.skipped.iter().map(|it| ("skipped", format!("{}: {}", it.path, it.reason)));
+    let files = skipped.chain(audited).map(|(label, text)| format!("{}<span>{}</span>", tag(label), Text(&text)));
+    format!(r#"<section class="card">{}</section>"#, rows(files))
+}
+
+fn rows(rows: impl Iterator<Item = String>) -> String {
+    let list = |rows: &[String]| format!(r#"<ul class="rows">{}</ul>"#, each(rows, |row| format!("<li>{row}</li>")));
+    let rows: Vec<_> = rows.collect();
+    match rows.split_at(rows.len().min(UNFOLDED)) {
+        ([], _) => list(&[r#"<span class="quiet">None.</span>"#.to_owned()]),
+        (all, []) => list(all),
+        (first, rest) => {
+            let more = counted(rest.len(), "more row");
+            format!(r#"{}<details class="more"><summary>{more}</summary>{}</details>"#, list(first), list(rest))
+        }
+    }
+}
+
+fn findings(report: &Report) -> String {
+    if report.findings.is_empty() && report.resolved.is_empty() {
+        return format!(r#"<section class="card">{}</section>"#, rows(std::iter::empty()));
+    }
+    let option = |name| format!("<option>{name}</option>");
+    let severities = each(Severity::WORST_FIRST.map(Severity::name), option);
+    let filters = format!(include_str!("filters.html"), severities = severities, statuses = each(STATUSES, option));
+    let (judged, others): (Vec<_>, Vec<_>) = report.findings.iter().partition(|it| report.judges(it));
+    let present = judged.into_iter().chain(others).enumerate().map(|(index, it)| {
+        finding(it, it.standing(), index < UNFOLDED && report.judges(it) && it.severity >= Severity::High)
+    });
+    let resolved = report.resolved.iter().map(|it| finding(it, Some(RESOLVED), false));
+    filters + &each(present.chain(resolved), |finding| finding)
+}
+
+fn finding(finding: &Reported, standing: Option<&'static str>, is_open: bool) -> String {
+    let Reported { severity, rule, at, message, steps, .. } = finding;
+    let can_accept = standing != Some(RESOLVED) && finding.status != Status::Suppressed;
+    let accept = can_accept.then(|| ("accept", format!("`{}`", finding.accept_command())));
+    let notes = finding.notes().map(|(name, note)| (name, note.to_owned())).chain(accept);
+    format!(
+        include_str!("finding.html"),
+        severity = severity,
+        status = standing.unwrap_or(STATUSES[0]),
+        open = if is_open { " open" } else { "" },
+        message = prose(message),
+        standing = each(standing, |standing| format!(r#"<span class="tag standing">{standing}</span>"#)),
+        at = Text(&at.to_string()),
+        rule = Text(rule),
+        excerpts = each(steps, |(at, label)| excerpt(at, Some(label))) + &excerpt(at, finding.end_label()),
+        notes = each(notes, |(name, note)| format!("<dt>{name}</dt><dd>{}</dd>", prose(&note))),
+    )
+}
+
+fn excerpt(at: &Place, label: Option<&str>) -> String {
+    let Place { excerpt, mark, .. } = at;
+    let [before, marked, after] = [&excerpt[..mark.start], &excerpt[mark.clone()], &excerpt[mark.end..]].map(Text);
+    let label = each(label, |label| format!(" · {}", prose(label)));
+    let caption = format!("<figcaption>{}{label}</figcaption>", Text(&at.to_string()));
+    format!("<figure>{caption}<pre>{before}<mark>{marked}</mark>{after}</pre></figure>")
+}
+
+fn tag(name: &'static str) -> String {
+    format!(r#"<span class="tag {name}">{name}</span>"#)
+}
+
+/// Untrusted text, with what stands between a pair of backticks set as code.
+fn prose(text: &str) -> String {
+    let (mut html, mut rest) = (String::new(), text);
+    while let Some((before, (code, after))) = rest.split_once('`').and_then(|(a, b)| Some((a, b.split_once('`')?))) {
+        html += &format!("{}<code>{}</code>", Text(before), Text(code));
+        rest = after;
+    }
+    format!("{html}{}", Text(rest))
+}
+
+fn each<T>(items: impl IntoIterator<Item = T>, html: impl FnMut(T) -> String) -> String {
+    items.into_iter().map(html).collect()
+}
+
+/// Untrusted text as the content of an element. None is ever put in an attribute.
+struct Text<'a>(&'a str);
+
+impl Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Printed to a CI log, a line that started with audited text could be a workflow command.
+        f.write_str(&html_escape::encode_text(self.0).replace('\n', "&#10;"))
+    }
+}
