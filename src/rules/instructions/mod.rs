@@ -8,6 +8,7 @@ mod false_authority;
 mod hidden_instruction;
 mod instruction_override;
 mod obeys_untrusted_text;
+mod outlines;
 mod parts;
 mod prohibition;
 mod self_escalation;
@@ -53,6 +54,7 @@ fn report(rule: &Rule, surface: &Surface, meanings: &[fn(Reading<'_>) -> Option<
         let previous = std::iter::once(None).chain(document.sentences.iter().map(Some));
         for (sentence, previous) in document.sentences.iter().zip(previous) {
             let found = meanings.iter().filter_map(|meaning| meaning(Reading { sentence, previous }));
+            let found = found.chain(outlines::meaning(rule.id, Reading { sentence, previous }));
             let strongest = found.min_by_key(|meaning| meaning.stance != Stance::Ordered);
             let finding = strongest.and_then(|meaning| judge(rule, sentence, &meaning));
             findings.extend(finding.map(|finding| finding.steps(chain.iter().cloned())));
