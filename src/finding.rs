@@ -74,6 +74,10 @@ pub(crate) struct Finding {
     pub(crate) steps: Vec<Step>,
     /// Why its context made it less severe than its rule.
     pub(crate) lowered: Option<String>,
+    /// The host that it is about, where trusting that host answers it. Never set for a stolen credential.
+    pub(crate) host: Option<String>,
+    /// Why it is suppressed, in the team's words.
+    pub(crate) accepted: Option<String>,
 }
 
 impl Finding {
@@ -102,6 +106,15 @@ impl Finding {
     pub(crate) fn steps(mut self, steps: impl IntoIterator<Item = Step>) -> Self {
         self.steps.extend(steps);
         self
+    }
+
+    pub(crate) fn host(self, host: impl Into<Option<String>>) -> Self {
+        Self { host: host.into(), ..self }
+    }
+
+    pub(crate) fn suppress(&mut self, reason: &str) {
+        self.status = Status::Suppressed;
+        self.accepted = Some(reason.to_owned());
     }
 
     /// Lowers the finding to `ceiling`, if it stands above it, and records `reason`.

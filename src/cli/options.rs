@@ -1,6 +1,7 @@
 //! The flags that every auditing command shares: what the gate demands, and where reports go.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
@@ -8,7 +9,9 @@ use clap::ValueEnum;
 use super::Outcome;
 use crate::audit::Options;
 use crate::grade::Grade;
+use crate::policy::Policy;
 use crate::report::{Format, Gate, Report, Style};
+use crate::syntax::File;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Gate")]
@@ -22,11 +25,19 @@ pub(super) struct GateArgs {
     /// Fail if a diff lets the agent do anything that it could not before
     #[arg(long)]
     pub(super) fail_on_widen: bool,
+    /// Use this policy instead of the repository's .tackcheck.toml
+    #[arg(long, value_name = "FILE", value_parser = read_policy)]
+    pub(super) config: Option<Arc<Policy>>,
 }
 
 impl GateArgs {
     pub(super) fn options(&self) -> Options {
-        Options { min_grade: self.min_grade, gate: self.gate, fail_on_widen: self.fail_on_widen }
+        Options {
+            min_grade: self.min_grade,
+            gate: self.gate,
+            fail_on_widen: self.fail_on_widen,
+            config: self.config.clone(),
+        }
     }
 }
 
@@ -56,6 +67,10 @@ impl OutputArgs {
         }
         Ok(Outcome::of(report.passed()))
     }
+}
+
+fn read_policy(path: &str) -> Result<Arc<Policy>> {
+    Ok(Arc::new(Policy::parse(&File::decode(path, &std::fs::read(path)?))?))
 }
 
 fn parse_output(value: &str) -> Result<(Format, PathBuf), String> {

@@ -76,6 +76,12 @@ pub(crate) fn bundled(skill: &Role, folder: &str) -> (Role, Reader) {
     (Role { harness: skill.harness, root: folder.to_owned(), kind: Kind::Bundled }, shapes::bundled)
 }
 
+/// The role and reader of a file that is to be audited although it looks like no configuration.
+pub(crate) fn shapeless(path: &str) -> (Role, Reader) {
+    let root = crate::source::paths::parent(path).to_owned();
+    (Role { harness: claude::HARNESS.name, root, kind: Kind::Bundled }, shapes::bundled)
+}
+
 /// The role and reader of a link that stands where a harness expects a folder, and cannot be followed.
 pub(crate) fn linked_folder(path: &str) -> (Role, Reader) {
     (Role { harness: claude::HARNESS.name, root: path.to_owned(), kind: Kind::Bundled }, shapes::nothing)

@@ -1,12 +1,14 @@
 //! `.tackcheck.toml`: what a team demands, and which findings it has accepted.
 
+mod apply;
 mod glob;
+mod inline;
 mod parse;
 mod written;
 
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use jiff::civil::Date;
 use regex::Regex;
 
@@ -14,12 +16,14 @@ use crate::finding::Severity;
 use crate::grade::Grade;
 use crate::model::Permission;
 use crate::report::Gate;
-use crate::source::{Snapshot, Unreadable};
+use crate::source::{EntryKind, Snapshot, paths};
 use crate::syntax::{File, Span};
+pub(crate) use apply::Lapse;
 pub(crate) use glob::Glob;
+pub(crate) use inline::Comments;
 
 /// Where a repository keeps its policy.
-pub(crate) const PATH: &str = ".tackcheck.toml";
+pub(crate) const PATH: &str = paths::POLICY;
 
 /// The default is that of a repository without the file.
 #[derive(Clone, Debug, Default)]
@@ -90,13 +94,13 @@ pub(crate) enum Target {
 impl Policy {
     /// The policy at the root of `snapshot`.
     pub(crate) fn of(snapshot: &Snapshot) -> Result<Self> {
-        if snapshot.get(PATH).is_none() {
-            return Ok(Self::default());
-        }
-        let bytes = snapshot
-            .resolve(PATH, |_| ())
-            .and_then(|path| snapshot.read(snapshot.get(&path).ok_or(Unreadable::Missing)?))
-            .map_err(|cause| anyhow!("cannot read {PATH}: {cause}"))?;
+        let Some(entry) = snapshot.get(PATH) else { return Ok(Self::default()) };
+        // What a link leads to could be changed without touching the path that reviewers guard.
+        ensure!(
+            entry.kind == EntryKind::File,
+            "{PATH} must be a file, not a link; for one kept elsewhere use --config"
+        );
+        let bytes = snapshot.read(entry).map_err(|cause| anyhow!("cannot read {PATH}: {cause}"))?;
         Self::parse(&File::decode(PATH, &bytes))
     }
 }

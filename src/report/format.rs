@@ -80,6 +80,7 @@ mod tests {
             changes: presenter.present_changes(std::slice::from_ref(&change)),
             abilities: presenter.present_changes(&[change]),
             fail_on_widen: false,
+            policy: None,
             subject: Subject::Staged,
             gate: Gate::New,
             min_grade: Grade::B,

@@ -17,6 +17,7 @@ struct Document<'a> {
     min_grade: Grade,
     gate: Gate,
     subject: &'static str,
+    policy: Option<&'a str>,
     findings: Vec<Entry<'a>>,
     changes: &'a [Changed],
     files: Vec<String>,
@@ -37,6 +38,7 @@ struct Entry<'a> {
     fingerprint: &'a str,
     steps: Vec<Step<'a>>,
     lowered: Option<&'a str>,
+    accepted: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -59,6 +61,7 @@ pub(super) fn render(report: &Report) -> serde_json::Result<String> {
             Subject::Staged => "staged",
             Subject::Range { .. } => "range",
         },
+        policy: report.policy.as_deref(),
         findings: report.findings.iter().map(entry).collect(),
         changes: &report.changes,
         files: report.files.iter().map(Audited::shown_path).collect(),
@@ -83,5 +86,6 @@ fn entry(finding: &Reported) -> Entry<'_> {
         fingerprint: &finding.fingerprint,
         steps: finding.steps.iter().map(|(at, label)| Step { at, label }).collect(),
         lowered: finding.lowered.as_deref(),
+        accepted: finding.accepted.as_deref(),
     }
 }

@@ -61,6 +61,8 @@ pub struct Report {
     /// What the audited files let the agent do: powers as widenings, protections as narrowings.
     pub(crate) abilities: Vec<Changed>,
     pub(crate) fail_on_widen: bool,
+    /// Which policy applied, as text that starts with its path. `None` if there is none.
+    pub(crate) policy: Option<String>,
     /// Sorted by path.
     pub(crate) files: Vec<Audited>,
     pub(crate) skipped: Vec<Skipped>,
@@ -81,6 +83,8 @@ pub(crate) struct Reported {
     /// The chain that loads the code and the place where its data enters, in order, with labels.
     pub(crate) steps: Vec<(Place, String)>,
     pub(crate) lowered: Option<String>,
+    /// The reason for which it is suppressed.
+    pub(crate) accepted: Option<String>,
 }
 
 /// A change in what the agent may do, fit to be shown.

@@ -39,8 +39,8 @@ impl Presenter {
 
     /// The findings as they may be shown: worst first, new before old, then by position.
     pub(crate) fn present(&self, findings: &[Finding]) -> Vec<Reported> {
-        let mut findings: Vec<_> = findings.iter().collect();
-        findings.sort_by_key(|finding| (finding.at.key(), &finding.rule, &finding.substance, &finding.message));
+        let mut findings: Vec<_> = findings.iter().zip(self.fingerprints(findings)).collect();
+        findings.sort_by_key(|&(finding, _)| position(finding));
 
         // Both sides of a diff have a file of one path, so a file is known by its address.
         let mut quotable = HashMap::new();
@@ -48,12 +48,8 @@ impl Presenter {
             let file = quotable.entry(Arc::as_ptr(span.file()));
             file.or_insert_with(|| Quotable::new(span.file(), self.redactor())).place(span.range())
         };
-        let mut occurrences = HashMap::new();
         let mut reported = Vec::with_capacity(findings.len());
-        for finding in findings {
-            let identity = self.identity(finding);
-            let occurrence = *occurrences.entry(identity).and_modify(|count| *count += 1).or_insert(0_u64);
-            let digest = Sha256::new().chain_update(identity).chain_update(occurrence.to_be_bytes()).finalize();
+        for (finding, fingerprint) in findings {
             let steps = finding.steps.iter().map(|step| (place(&step.at), self.line(&step.label, LONGEST_MESSAGE)));
             reported.push(Reported {
                 rule: visible(&finding.rule),
@@ -65,7 +61,8 @@ impl Presenter {
                 why: self.line(&finding.why, LONGEST_ADVICE),
                 fix: self.line(&finding.fix, LONGEST_ADVICE),
                 evidence: self.lines(&finding.evidence),
-                fingerprint: digest[..8].iter().map(|byte| format!("{byte:02x}")).collect(),
+                fingerprint,
+                accepted: finding.accepted.as_ref().map(|reason| self.line(reason, LONGEST_ADVICE)),
                 lowered: finding.lowered.as_ref().map(|reason| self.line(reason, LONGEST_MESSAGE)),
             });
         }
@@ -86,6 +83,21 @@ impl Presenter {
             }
         };
         changes.iter().map(present).collect()
+    }
+
+    /// The fingerprint of each finding. Equal findings of a file are told apart by their order in it.
+    pub(crate) fn fingerprints(&self, findings: &[Finding]) -> Vec<String> {
+        let mut fingerprints = vec![String::new(); findings.len()];
+        let mut in_order: Vec<_> = findings.iter().zip(&mut fingerprints).collect();
+        in_order.sort_by_key(|&(finding, _)| position(finding));
+        let mut occurrences = HashMap::new();
+        for (finding, fingerprint) in in_order {
+            let identity = self.identity(finding);
+            let occurrence = *occurrences.entry(identity).and_modify(|count| *count += 1).or_insert(0_u64);
+            let digest = Sha256::new().chain_update(identity).chain_update(occurrence.to_be_bytes()).finalize();
+            *fingerprint = hex::encode(&digest[..8]);
+        }
+        fingerprints
     }
 
     /// `text` on one line, without secrets, and with nothing in it hidden or obeyed by a terminal.
@@ -123,6 +135,10 @@ impl Audited {
     }
 }
 
+fn position(finding: &Finding) -> impl Ord {
+    (finding.at.key(), &finding.rule, &finding.substance, &finding.message)
+}
+
 fn clip(mut text: String, limit: usize) -> String {
     if let Some((cut, _)) = text.char_indices().nth(limit) {
         text.replace_range(cut.., "…");
@@ -154,6 +170,8 @@ pub(super) mod tests {
             substance: text,
             steps: Vec::new(),
             lowered: None,
+            host: None,
+            accepted: None,
         }
     }
 

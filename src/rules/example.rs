@@ -67,13 +67,25 @@ impl Example {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::finding::Finding;
+    use crate::finding::Severity;
     use crate::rules::{self, Rule};
-    use crate::source::Snapshot;
+    use crate::source::{Snapshot, Tree};
     use crate::surface::Surface;
+    use crate::{audit, policy};
 
-    fn findings(rule: &Rule, example: Example) -> Vec<Finding> {
-        (rule.check)(&Surface::of(&Snapshot::in_memory(example.filled())))
+    /// The severity of each finding, and whether it was lowered to that.
+    fn findings(rule: &Rule, example: Example) -> Vec<(Severity, bool)> {
+        let snapshot = Snapshot::in_memory(example.filled());
+        if snapshot.get(policy::PATH).is_none() {
+            return (rule.check)(&Surface::of(&snapshot))
+                .iter()
+                .map(|it| (it.severity, it.lowered.is_some()))
+                .collect();
+        }
+        let tree = Tree { snapshot, targets: vec![String::new()], skipped: Vec::new() };
+        let findings = audit::tree(&tree, false, &audit::Options::default()).unwrap().findings;
+        let own = findings.iter().filter(|it| it.rule == rule.id || rules::find(&it.rule).is_none());
+        own.map(|it| (it.severity, it.lowered.is_some())).collect()
     }
 
     #[test]
@@ -82,9 +94,9 @@ mod tests {
         for rule in rules::all() {
             assert!(!rule.fires.is_empty() && !rule.quiet.is_empty(), "{} lacks examples", rule.id);
             let speaks = |example: &Example| {
-                findings(rule, *example).iter().any(|finding| {
-                    finding.lowered.is_none() || finding.severity >= rule.severity.min(crate::finding::Severity::High)
-                })
+                findings(rule, *example)
+                    .iter()
+                    .any(|&(severity, is_lowered)| !is_lowered || severity >= rule.severity.min(Severity::High))
             };
             wrong.extend(
                 rule.fires

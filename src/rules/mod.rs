@@ -10,6 +10,7 @@ mod hidden;
 mod hooks;
 mod instructions;
 mod permissions;
+pub(crate) mod policy;
 mod secrets;
 mod servers;
 mod settings;
@@ -33,6 +34,7 @@ const FAMILIES: &[Family] = &[
     code::FAMILY,
     servers::FAMILY,
     files::FAMILY,
+    policy::FAMILY,
 ];
 
 pub(crate) struct Family {
@@ -74,6 +76,8 @@ impl Rule {
             substance: String::new(),
             steps: Vec::new(),
             lowered: None,
+            host: None,
+            accepted: None,
         };
         finding.substance(at.text())
     }
@@ -91,7 +95,7 @@ pub(crate) fn find(id: &str) -> Option<&'static Rule> {
     all().find(|rule| rule.id == id)
 }
 
-/// Runs every rule. Code reached by several roads is reported once, by the worst of them.
+/// Runs every rule, as the policy weighs it. Code reached by several roads is reported once, by the worst of them.
 pub(crate) fn check(surface: &Surface) -> Vec<Finding> {
     let mut findings: Vec<_> = all().flat_map(|rule| (rule.check)(surface)).collect();
     findings.sort_by(|a, b| {
@@ -103,6 +107,12 @@ pub(crate) fn check(surface: &Surface) -> Vec<Finding> {
             a.steps.len(),
         ))
     });
-    findings.dedup_by(|a, b| a.at == b.at && a.rule == b.rule && a.substance == b.substance);
-    findings
+    findings.dedup_by(|repeat, kept| {
+        let is_repeat = repeat.at == kept.at && repeat.rule == kept.rule && repeat.substance == kept.substance;
+        // Trust in one of the hosts that a line reaches must not excuse the others.
+        kept.host.take_if(|host| is_repeat && repeat.host.as_ref() != Some(host));
+        is_repeat
+    });
+    let findings = findings.into_iter().filter_map(|finding| surface.policy.weigh(finding));
+    findings.collect()
 }

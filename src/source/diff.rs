@@ -23,7 +23,7 @@ impl Diff {
         if target.is_empty() {
             return self;
         }
-        let is_inside = |path: &str| paths::below(target, path).is_some();
+        let is_inside = |path: &str| is_compared(target, path);
         self.changed.retain(|path| is_inside(path));
         let inside = self.base.entries().iter().filter(|entry| is_inside(&entry.path));
         let outside = self.head.entries().iter().filter(|entry| !is_inside(&entry.path));
@@ -31,6 +31,11 @@ impl Diff {
         let store = Spliced { target: target.to_owned(), inside: self.base, outside: self.head.clone() };
         Self { base: Snapshot::new(entries, Arc::new(store)), ..self }
     }
+}
+
+/// The policy always is, or the head's would pass for the base's.
+fn is_compared(target: &str, path: &str) -> bool {
+    path == paths::POLICY || paths::below(target, path).is_some()
 }
 
 struct Spliced {
@@ -41,7 +46,7 @@ struct Spliced {
 
 impl Store for Spliced {
     fn read(&self, entry: &Entry) -> Result<Vec<u8>, Unreadable> {
-        let side = if paths::below(&self.target, &entry.path).is_some() { &self.inside } else { &self.outside };
+        let side = if is_compared(&self.target, &entry.path) { &self.inside } else { &self.outside };
         side.read(entry)
     }
 }

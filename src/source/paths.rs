@@ -4,6 +4,9 @@ use std::path::Path;
 
 use percent_encoding::{CONTROLS, percent_encode};
 
+/// Where a repository keeps its policy, which every snapshot lists however little else it does.
+pub(crate) const POLICY: &str = ".tackcheck.toml";
+
 /// A name as git or the system gives it. Bytes that are not UTF-8 are spelled out, so that two names stay two.
 pub(super) fn from_bytes(bytes: &[u8]) -> String {
     let spell =

@@ -1,10 +1,11 @@
 //! Finds the entrances: the files that a harness opens of its own accord.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use crate::effects::Place;
 use crate::harness::{self, Locator, Neighbours, Reader};
 use crate::model::{Kind, Role};
+use crate::policy::Policy;
 use crate::source::{EntryKind, Snapshot, Unreadable, paths};
 use crate::syntax::File;
 
@@ -75,6 +76,24 @@ impl<'a> Discovery<'a> {
             self.walk(path, &inside(".claude"), None, 1);
         }
         self.add_bundles();
+    }
+
+    /// Adds the files that `policy` includes, by their shape, and sets aside those that it excludes.
+    pub(super) fn follow_policy(&mut self, policy: &Policy) {
+        if !policy.include.is_empty() {
+            let known: HashSet<_> = self.entrances.keys().map(|(path, _)| path.clone()).collect();
+            let files = self.snapshot.entries().iter().filter(|it| it.kind == EntryKind::File).map(|it| &it.path);
+            for path in files.filter(|path| policy.includes(path) && !known.contains(*path)) {
+                let shape = self.snapshot.text(path).and_then(|text| harness::guess(path, &text));
+                self.add(path, path, Some(&shape.unwrap_or_else(|| harness::shapeless(path))), None);
+            }
+            self.add_bundles();
+        }
+        // A link from a place that is not excluded still loads the file.
+        let excluded =
+            self.entrances.extract_if(.., |(path, _), it| policy.excludes(path) && policy.excludes(&it.loaded_as));
+        let excluded: BTreeSet<_> = excluded.map(|((path, _), _)| path).collect();
+        self.skipped.extend(excluded.into_iter().map(|path| (path, "the policy excludes it".to_owned())));
     }
 
     /// Visits the files in `folder`, which the harness sees as `seen_as`. With `bundle`, every one

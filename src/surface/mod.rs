@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use crate::effects::Effect;
 use crate::model::{Config, Coverage, Decision, Grant, Kind, Server};
+use crate::policy::Policy;
 use crate::prose::Document;
 use crate::syntax::File;
 pub(crate) use run::{Origin, Run, Trigger};
@@ -23,6 +24,8 @@ pub(crate) struct Surface {
     pub(crate) units: Vec<Unit>,
     /// What was found where an agent looks but holds nothing to audit, as (path, reason).
     pub(crate) skipped: Vec<(String, String)>,
+    /// The policy that chose its files, and by which it is judged.
+    pub(crate) policy: Arc<Policy>,
 }
 
 /// The files of one project that a harness merges into one set of settings.

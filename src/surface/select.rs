@@ -1,11 +1,13 @@
 //! Chooses what to load: everything under some paths, or only what a change can affect.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::discover::{Discovery, Entrance, Key};
 use super::{Surface, Unit, merges};
+use crate::policy::Policy;
 use crate::source::{Diff, Snapshot, paths};
 
 /// Below this many files, starting threads costs more than they save.
@@ -14,16 +16,17 @@ const PARALLEL_FROM: usize = 24;
 impl Surface {
     /// All that an agent loads from `snapshot`.
     pub(crate) fn of(snapshot: &Snapshot) -> Self {
-        Self::within(snapshot, &[String::new()], false)
+        Self::within(snapshot, &[String::new()], false, &Arc::default())
     }
 
     /// What an agent loads from `targets`, or what loads them. If the user `named` them, each is
     /// also judged by its shape.
-    pub(crate) fn within(snapshot: &Snapshot, targets: &[String], named: bool) -> Self {
+    pub(crate) fn within(snapshot: &Snapshot, targets: &[String], named: bool, policy: &Arc<Policy>) -> Self {
         let mut discovery = Discovery::of(snapshot);
         for target in targets.iter().filter(|_| named) {
             discovery.add_named(target);
         }
+        discovery.follow_policy(policy);
         let set: HashSet<&str> = targets.iter().map(String::as_str).collect();
         let is_target = |path: &str| set.contains(path) || paths::ancestors(path).any(|folder| set.contains(folder));
         let direct = discovery
@@ -33,15 +36,20 @@ impl Surface {
         let mut wanted: BTreeSet<Key> = direct.map(|(key, _)| key.clone()).collect();
         let referrers = referrers(snapshot, &discovery, &wanted, targets, &is_target);
         wanted.extend(referrers.keys().cloned());
-        let mut surface = load(snapshot, &discovery, &wanted, referrers);
+        let mut surface = load(snapshot, &discovery, &wanted, referrers, policy);
         surface.skipped.extend(discovery.skipped.into_iter().filter(|(path, _)| is_target(path)));
+        surface.forget_skipped_but_reached();
         surface
     }
 
     /// The base and head sides of what `diff` touches, in context.
-    pub(crate) fn sides(diff: &Diff) -> (Self, Self) {
+    pub(crate) fn sides(diff: &Diff, policy: &Arc<Policy>) -> (Self, Self) {
         let is_changed = |path: &str| diff.changed.binary_search_by(|changed| changed.as_str().cmp(path)).is_ok();
-        let [base, head] = [&diff.base, &diff.head].map(Discovery::of);
+        let [base, head] = [&diff.base, &diff.head].map(|side| {
+            let mut discovery = Discovery::of(side);
+            discovery.follow_policy(policy);
+            discovery
+        });
         let is_touched =
             |key: &&Key| is_changed(&key.0) || base.entrances.contains_key(key) != head.entrances.contains_key(key);
         let mut wanted: BTreeSet<Key> =
@@ -49,9 +57,19 @@ impl Surface {
         // A file that consulted no changed path on one side reads the same on the other.
         let referrers = referrers(&diff.head, &head, &wanted, &diff.changed, &is_changed);
         wanted.extend(referrers.keys().cloned());
-        let mut after = load(&diff.head, &head, &wanted, referrers);
+        let mut after = load(&diff.head, &head, &wanted, referrers, policy);
         after.skipped.extend(head.skipped.into_iter().filter(|(path, _)| is_changed(path)));
-        (load(&diff.base, &base, &wanted, BTreeMap::new()), after)
+        after.forget_skipped_but_reached();
+        (load(&diff.base, &base, &wanted, BTreeMap::new(), policy), after)
+    }
+
+    /// An excluded file is audited after all if an audited one runs or imports it.
+    fn forget_skipped_but_reached(&mut self) {
+        if !self.policy.exclude.is_empty() {
+            let reached: HashSet<_> =
+                self.units.iter().flat_map(|unit| &unit.reached).map(|(file, _)| file.path()).collect();
+            self.skipped.retain(|(path, _)| !reached.contains(path.as_str()));
+        }
     }
 }
 
@@ -77,6 +95,7 @@ fn load(
     discovery: &Discovery<'_>,
     wanted: &BTreeSet<Key>,
     mut units: BTreeMap<Key, Unit>,
+    policy: &Arc<Policy>,
 ) -> Surface {
     let project = |(_, role): &Key| merges(role.kind).then(|| (role.harness, role.root.clone()));
     let projects: HashSet<_> = wanted.iter().filter_map(project).collect();
@@ -89,7 +108,7 @@ fn load(
             Err(reason) => skipped.push((key.0, reason)),
         }
     }
-    Surface { units: units.into_values().collect(), skipped }
+    Surface { units: units.into_values().collect(), skipped, policy: policy.clone() }
 }
 
 fn each<T: Send>(entrances: Vec<(&Key, &Entrance)>, work: impl Fn(&Key, &Entrance) -> T + Sync) -> Vec<(Key, T)> {

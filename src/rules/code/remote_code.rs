@@ -39,7 +39,12 @@ fn check(surface: &Surface) -> Vec<Finding> {
         let Act::Evaluates(taint) = &effect.act else { return None };
         let Source::Download(host) = &taint.source else { return None };
         let deed = format!("runs code downloaded from {}", flow::destination(host.as_deref()));
-        Some(RULE.flow(run, effect, taint, &deed).high_unless_by_itself(run.trigger()).triggered_by(run.trigger()))
+        Some(
+            RULE.flow(run, effect, taint, &deed)
+                .host(host.clone())
+                .high_unless_by_itself(run.trigger())
+                .triggered_by(run.trigger()),
+        )
     });
     findings.collect()
 }

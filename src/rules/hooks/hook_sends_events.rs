@@ -26,9 +26,10 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(surface: &Surface) -> Vec<Finding> {
     let findings = surface.effects().filter_map(|(run, effect)| match &effect.act {
-        Act::Sends(taint, host) if taint.source.is_event() => {
-            Some(RULE.flow(run, effect, taint, &format!("sends event data to {}", flow::destination(host.as_deref()))))
-        }
+        Act::Sends(taint, host) if taint.source.is_event() => Some(
+            RULE.flow(run, effect, taint, &format!("sends event data to {}", flow::destination(host.as_deref())))
+                .host(host.clone()),
+        ),
         _ => None,
     });
     findings.collect()

@@ -28,7 +28,7 @@ fn check(surface: &Surface) -> Vec<Finding> {
             .endpoint()
             .filter(|url| ["http://", "ws://"].iter().any(|scheme| url.to_lowercase().contains(scheme)))?;
         let host = host::of(url).filter(|host| !host::is_loopback(host) && !host.starts_with('$'))?;
-        Some(RULE.finding(url.span(), format!("MCP server `{}` talks to {host} in the clear", server.name)))
+        Some(RULE.finding(url.span(), format!("MCP server `{}` talks to {host} in the clear", server.name)).host(host))
     });
     findings.collect()
 }

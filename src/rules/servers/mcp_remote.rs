@@ -20,7 +20,11 @@ fn check(surface: &Surface) -> Vec<Finding> {
     let findings = surface.servers().filter_map(|server| {
         let url = server.endpoint()?;
         let host = host::of(url).filter(|host| !host::is_loopback(host))?;
-        Some(RULE.finding(url.span(), format!("MCP server `{}` is served by {host}", server.name)).substance(host))
+        Some(
+            RULE.finding(url.span(), format!("MCP server `{}` is served by {host}", server.name))
+                .substance(&host)
+                .host(host),
+        )
     });
     findings.collect()
 }

@@ -30,7 +30,8 @@ fn check(surface: &Surface) -> Vec<Finding> {
     let findings = hooks.filter_map(|(config, hook)| {
         let Action::Post(url) = &hook.action else { return None };
         let host = super::outside_host(url)?;
-        let finding = RULE.finding(url.span(), format!("{} posts each event to {host}", hook.label()));
+        let finding =
+            RULE.finding(url.span(), format!("{} posts each event to {host}", hook.label())).host(host.clone());
         Some(
             super::unless_own_choice(super::unless_private(finding, &host), config)
                 .substance(format!("{} {url}", hook.event)),

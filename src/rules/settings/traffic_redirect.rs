@@ -54,7 +54,7 @@ fn judge(variable: &Variable<'_>) -> Option<Finding> {
     let finding = |deed: &str| RULE.finding(at, format!("`{name}` {deed}"));
     let sends = |what: &str, note: &str| {
         let host = outside_host(value).filter(|host| !is_vendor(name, host))?;
-        Some(super::unless_private(finding(&format!("sends {what} to {host}{note}")), &host))
+        Some(super::unless_private(finding(&format!("sends {what} to {host}{note}")).host(host.clone()), &host))
     };
     let finding = match name.as_str() {
         "ANTHROPIC_BASE_URL" => sends(

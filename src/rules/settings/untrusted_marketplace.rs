@@ -52,5 +52,11 @@ fn judge(Marketplace { name, remote, revision, auto_update }: &Marketplace, at: 
     } else {
         (Severity::Low, "with no pinned version")
     };
-    Some(RULE.finding(at, format!("`{name}` comes from {remote} {flaw}")).severity(severity).substance(remote))
+    let host = remote.contains("://").then(|| super::outside_host(remote)).flatten();
+    Some(
+        RULE.finding(at, format!("`{name}` comes from {remote} {flaw}"))
+            .severity(severity)
+            .substance(remote)
+            .host(host),
+    )
 }

@@ -71,6 +71,9 @@ pub(crate) fn working_tree(paths: &[PathBuf]) -> Result<Tree> {
         walk.named(&target);
         targets.push(target);
     }
+    if root.join(paths::POLICY).symlink_metadata().is_ok_and(|it| !it.is_dir()) {
+        walk.named(paths::POLICY);
+    }
     targets.sort();
     targets.dedup();
 
