@@ -135,6 +135,21 @@ fn a_widening_is_a_notice_until_it_fails_the_gate() {
 }
 
 #[test]
+fn an_accepted_finding_is_counted_and_its_reason_is_at_hand() {
+    let repo = Repo::init();
+    let comment = "<!-- tackcheck: ignore[hardcoded-secret] revoked in May -->";
+    repo.write("CLAUDE.md", format!("{comment}\nUse {}\n", token("a"))).write(".tackcheck.toml", "version = 1\n");
+    let written = |flags: &str| repo.tackcheck(&format!("scan {flags}")).passes().stdout.clone();
+    assert!(written("").contains("Accepted: 1 critical") && written("").lines().count() == 1);
+    for flags in ["--verbose", "--format markdown", "--format html"] {
+        let written = written(flags);
+        assert!(written.contains("revoked in May") && written.contains("Policy: .tackcheck.toml"), "{written}");
+    }
+    assert!(written("--format markdown").contains("<details><summary>Accepted (1)"));
+    assert_eq!(written("--format gitlab"), "[]\n");
+}
+
+#[test]
 fn a_flow_is_shown_from_where_it_enters_to_where_it_ends() {
     let repo = Repo::init();
     let hook = json!({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "sh run.sh"}]}]}});

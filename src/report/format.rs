@@ -73,6 +73,7 @@ mod tests {
         let presenter = Presenter::new([&file]);
         let found = finding(file.whole()).steps([Step { at: file.first_line(), label: text.to_owned() }]);
         let old = Finding { status: Status::Existing, ..found.clone() };
+        let accepted = Finding { status: Status::Suppressed, accepted: Some(text.to_owned()), ..found.clone() };
         let (kind, direction, risk) = (Kind::Hook, Direction::Widened, Risk::Grave);
         let change = Change { kind, direction, risk, at: file.whole(), summary: format!("{text} runs `{text}`") };
         Report {
@@ -80,13 +81,13 @@ mod tests {
             changes: presenter.present_changes(std::slice::from_ref(&change)),
             abilities: presenter.present_changes(&[change]),
             fail_on_widen: false,
-            policy: None,
+            policy: Some(presenter.redact(text)),
             subject: Subject::Staged,
             gate: Gate::New,
             min_grade: Grade::B,
             score: 74,
             passed: false,
-            findings: presenter.present(&[found, old.at_most(Severity::Medium, text)]),
+            findings: presenter.present(&[found, old.at_most(Severity::Medium, text), accepted]),
             files: vec![Audited { path: file.path().to_owned(), kind: "settings" }],
             skipped: vec![Skipped { path: presenter.redact(text), reason: presenter.redact(text) }],
         }

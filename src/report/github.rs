@@ -10,7 +10,7 @@ pub(super) fn render(report: &Report, style: Style) -> String {
     let shown = judged.filter(|finding| style.verbose || finding.severity > Severity::Info);
     let widened = report.changes.iter().filter(|change| change.direction == Direction::Widened);
     let widenings = widened.map(|change| widening(change, report.forbids(change)));
-    let notes = report.notes().into_iter().map(|note| format!("note: {note}\n"));
+    let notes = report.notes().into_iter().map(|note| note + "\n");
     let verdict = format!("tackcheck {}. {}\n", report.verdict(), report.outcome());
     shown.map(annotation).chain(widenings).chain(notes).chain([verdict]).collect()
 }

@@ -97,7 +97,8 @@ fn capped(mut lines: impl Iterator<Item = String>, last: fn(&str) -> String) -> 
 
 fn item(finding: &Reported, blocks: bool) -> String {
     let mut tags = vec![inline(&finding.rule), finding.severity.to_string()];
-    tags.extend(finding.standing().map(str::to_owned));
+    tags.extend(finding.accepted.iter().map(|reason| format!("accepted: {}", inline(reason))));
+    tags.extend(finding.standing().filter(|_| finding.accepted.is_none()).map(str::to_owned));
     tags.extend(finding.lowered.iter().map(|reason| format!("lowered: {}", inline(reason))));
     tags.extend(blocks.then(|| format!("`{}`", finding.fingerprint)));
     let [at, message, why, fix] =

@@ -71,7 +71,7 @@ impl Report {
 
     /// What a reader should know about the policy, in sentences.
     pub(super) fn notes(&self) -> Vec<String> {
-        Vec::new()
+        self.policy.iter().map(|policy| format!("Policy: {policy}.")).collect()
     }
 
     /// "2 widened, 1 narrowed"
@@ -107,7 +107,12 @@ impl Reported {
 
     /// What is said below the finding, each with its name.
     pub(super) fn notes(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        let notes = [("why", Some(&self.why)), ("lowered", self.lowered.as_ref()), ("fix", Some(&self.fix))];
+        let notes = [
+            ("why", Some(&self.why)),
+            ("lowered", self.lowered.as_ref()),
+            ("fix", Some(&self.fix)),
+            ("accepted", self.accepted.as_ref()),
+        ];
         notes.into_iter().filter_map(|(name, note)| Some((name, note?.as_str())))
     }
 

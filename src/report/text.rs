@@ -6,7 +6,7 @@ use anstyle::AnsiColor;
 use super::summary::counted;
 use super::{Changed, Place, Report, Reported, Style};
 use crate::change::Direction;
-use crate::finding::Severity;
+use crate::finding::{Severity, Status};
 
 pub(super) const BOLD: anstyle::Style = anstyle::Style::new().bold();
 const DIM: anstyle::Style = anstyle::Style::new().dimmed();
@@ -23,7 +23,8 @@ pub(super) fn render(report: &Report, style: Style) -> String {
         .findings
         .iter()
         .partition(|finding| style.verbose || report.judges(finding) && (is_major(finding) || is_cause(finding)));
-    let brief: Vec<_> = rest.iter().filter(|finding| !full.is_empty() && is_major(finding)).collect();
+    let is_open = |finding: &Reported| finding.status != Status::Suppressed;
+    let brief: Vec<_> = rest.iter().filter(|it| !full.is_empty() && is_major(it) && is_open(it)).collect();
 
     let mut blocks = vec![changes(report, style)];
     blocks.extend(full.iter().map(|finding| annotated(finding, report.is_below_grade() && report.judges(finding))));
@@ -35,7 +36,7 @@ pub(super) fn render(report: &Report, style: Style) -> String {
         blocks.push(audited.chain(skipped).collect());
     }
     if style.verbose || !report.passed {
-        blocks.push(report.notes().iter().map(|note| format!("{BOLD}note:{BOLD:#} {note}\n")).collect());
+        blocks.push(report.notes().iter().map(|note| format!("{note}\n")).collect());
     }
     blocks.push(last_line(report, rest.len() - brief.len()));
     blocks.retain(|block| !block.is_empty());
