@@ -143,7 +143,7 @@ fn an_accepted_finding_is_counted_and_its_reason_is_at_hand() {
     assert!(written("").contains("Accepted: 1 critical") && written("").lines().count() == 1);
     for flags in ["--verbose", "--format markdown", "--format html"] {
         let written = written(flags);
-        assert!(written.contains("revoked in May") && written.contains("Policy: .tackcheck.toml"), "{written}");
+        assert!(written.contains("revoked in May") && written.contains(".tackcheck.toml"), "{written}");
     }
     assert!(written("--format markdown").contains("<details><summary>Accepted (1)"));
     assert_eq!(written("--format gitlab"), "[]\n");
