@@ -9,9 +9,18 @@ inputs:
     description: The folder or file to audit
     default: .
   min-grade:
-    description: The lowest grade that passes, from A to F. Unless set, B.
+    description: The lowest grade that passes, from A to F. Unless set, the policy's, or B.
   gate:
-    description: Grade the `new` findings of a change, or `all` in the files that it touches. Unless set, `new`.
+    description: Grade the `new` findings of a change, or `all` in the files that it touches. Unless set, the policy's, or `new`.
+  fail-on-widen:
+    description: Whether to fail any change that lets the agent do more. A policy that asks for it cannot be overruled here.
+    default: "false"
+  config:
+    description: A policy file to use in place of the repository's .tackcheck.toml
+  policy:
+    description: Whose policy judges a change, the `base`'s or its own (`head`). Unless set, `base`.
+  approval-label:
+    description: A label that approves a pull request's own policy, on the one run that applying it starts
   base:
     description: A branch, tag or commit to compare the checkout with, in place of the base that the event implies
   sarif-file:
@@ -82,13 +91,24 @@ runs:
         TARGET: ${{ inputs.path }}
         MIN_GRADE: ${{ inputs.min-grade }}
         GATE: ${{ inputs.gate }}
+        FAIL_ON_WIDEN: ${{ inputs.fail-on-widen }}
+        CONFIG: ${{ inputs.config }}
+        POLICY: ${{ inputs.policy }}
+        APPROVAL_LABEL: ${{ inputs.approval-label }}
         BASE: ${{ inputs.base }}
         SARIF_FILE: ${{ inputs.sarif-file }}
         UPLOAD_SARIF: ${{ inputs.upload-sarif }}
       run: |
         if [ "$UPLOAD_SARIF" = true ]; then SARIF_FILE=${SARIF_FILE:-$RUNNER_TEMP/tackcheck.sarif}; fi
+        case $FAIL_ON_WIDEN in
+          true | True | TRUE) ;;
+          false | False | FALSE | "") FAIL_ON_WIDEN= ;;
+          *) echo "::error::fail-on-widen must be true or false"; exit 2 ;;
+        esac
         "$(command -v tackcheck || echo "$RUNNER_TEMP/tackcheck/bin/tackcheck")" ci \
           ${MIN_GRADE:+"--min-grade=$MIN_GRADE"} ${GATE:+"--gate=$GATE"} ${BASE:+"--base=$BASE"} \
+          ${FAIL_ON_WIDEN:+--fail-on-widen} ${CONFIG:+"--config=$CONFIG"} ${POLICY:+"--policy=$POLICY"} \
+          ${APPROVAL_LABEL:+"--approval-label=$APPROVAL_LABEL"} \
           ${SARIF_FILE:+"--sarif-file=$SARIF_FILE"} -- "${TARGET:-.}"
 
     - name: Upload to code scanning

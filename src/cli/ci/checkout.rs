@@ -16,7 +16,7 @@ impl Checkout {
     /// The change to audit, or `None` if the event is about the whole tree.
     pub(super) fn change_of(&mut self, event: &Event) -> Result<Option<(Diff, Subject)>> {
         let change = match event {
-            Event::PullRequest { base, head } => match self.0.parents("HEAD")?.as_slice() {
+            Event::PullRequest { base, head, .. } => match self.0.parents("HEAD")?.as_slice() {
                 // The test merge is what would land, and its first parent is the base as it is now.
                 [base, merged] if merged == head => self.range(base, "HEAD")?,
                 _ => self.range(base, head)?,
@@ -83,5 +83,6 @@ impl Checkout {
 }
 
 fn cannot_fetch(what: &str) -> String {
-    format!("cannot fetch {what} (if the job has no credentials to fetch with, check out with `fetch-depth: 0`)")
+    let whole = if super::gitlab::is_running() { "`GIT_DEPTH: 0`" } else { "`fetch-depth: 0`" };
+    format!("cannot fetch {what} (if the job has no credentials to fetch with, check out with {whole})")
 }

@@ -1,11 +1,11 @@
-//! `tackcheck ci`: audits what a CI event is about, and reports in the ways that GitHub Actions reads.
+//! `tackcheck ci`: audits what a CI event is about, and reports in the ways that GitHub Actions and GitLab read.
 
 mod checkout;
 mod event;
+mod github;
+mod gitlab;
 
-use std::env;
-use std::fs::{self, OpenOptions};
-use std::io::Write;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -14,8 +14,9 @@ use self::checkout::Checkout;
 use self::event::Event;
 use super::Outcome;
 use super::options::{GateArgs, OutputArgs};
-use crate::audit;
-use crate::finding::Severity;
+use crate::audit::{self, Options};
+use crate::finding::{Severity, Status};
+use crate::policy::Trust;
 use crate::report::{Format, Report, Style, Subject};
 use crate::source::{self, Diff, Repository, paths};
 
@@ -30,6 +31,12 @@ pub(super) struct Args {
     /// Also write SARIF for the whole repository, fit to upload to code scanning
     #[arg(long, value_name = "FILE")]
     sarif_file: Option<PathBuf>,
+    /// Also write a Code Quality report for the whole repository [default in GitLab: gl-code-quality-report.json]
+    #[arg(long, value_name = "FILE")]
+    code_quality_file: Option<PathBuf>,
+    /// Judge by the change's own policy if this run was started by applying LABEL to a GitHub pull request
+    #[arg(long, value_name = "LABEL")]
+    approval_label: Option<String>,
     #[command(flatten)]
     gate: GateArgs,
     #[command(flatten)]
@@ -38,29 +45,31 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(mut self) -> Result<Outcome> {
-        let event = env::var("GITHUB_EVENT_NAME").ok();
-        let options = self.gate.options();
-        let report = match self.change(event.as_deref())? {
-            Some((diff, subject)) => audit::diff(&diff, subject, &options)?,
+        // With a base, the event matters only as an approval.
+        let event = if self.base.is_none() || self.approval_label.is_some() { event()? } else { Event::Other };
+        let options = self.gate.options()?;
+        let report = match self.change(&event)? {
+            Some((diff, subject)) => audit::diff(&diff, subject, &self.approving(&event, &options))?,
             None => audit::tree(&source::working_tree(std::slice::from_ref(&self.path))?, true, &options)?,
         };
-        self.output.format = self.output.format.or(event.map(|_| Format::Github));
+        self.output.format = self.output.format.or(github::is_running().then_some(Format::Github));
         let outcome = self.output.emit(&report)?;
-        if let Some(file) = &self.sarif_file {
-            self.write_sarif(file).with_context(|| format!("cannot write {}", file.display()))?;
-        }
-        append("GITHUB_STEP_SUMMARY", &self.render(Format::Markdown, &report)?)?;
-        append("GITHUB_OUTPUT", self.step_outputs(&report).as_bytes())?;
+        self.write_whole_tree(&options)?;
+        github::append("GITHUB_STEP_SUMMARY", &self.render(Format::Markdown, &report)?)?;
+        github::append("GITHUB_OUTPUT", self.step_outputs(&report).as_bytes())?;
         Ok(outcome)
     }
 
+    /// `options`, with the part that the approval label plays in this run.
+    fn approving(&self, event: &Event, options: &Options) -> Options {
+        let label = self.approval_label.clone().filter(|_| matches!(event, Event::PullRequest { .. }));
+        let trust = if label.as_ref().is_some_and(|label| event.applies(label)) { Trust::Head } else { options.trust };
+        Options { trust, approval_label: label, ..options.clone() }
+    }
+
     /// The change to audit, or `None` for the whole tree.
-    fn change(&self, event: Option<&str>) -> Result<Option<(Diff, Subject)>> {
-        let event = match event.filter(|_| self.base.is_none()) {
-            Some(name) => Event::read(name, env::var_os("GITHUB_EVENT_PATH").as_deref().map(Path::new))?,
-            None => Event::Other,
-        };
-        if self.base.is_none() && event == Event::Other {
+    fn change(&self, event: &Event) -> Result<Option<(Diff, Subject)>> {
+        if self.base.is_none() && *event == Event::Other {
             return Ok(None);
         }
         let (folder, rest) = self.nearest_folder();
@@ -68,7 +77,7 @@ impl Args {
         let target = paths::join(&checkout.0.prefix(folder), &rest);
         let change = match &self.base {
             Some(base) => Some(checkout.range(base, "HEAD")?),
-            None => checkout.change_of(&event)?,
+            None => checkout.change_of(event)?,
         };
         let Some((diff, subject)) = change else { return Ok(None) };
         // A mistyped path would otherwise pass every change.
@@ -84,14 +93,25 @@ impl Args {
         (folder.unwrap_or(Path::new(".")), rest.unwrap_or_default())
     }
 
-    /// Code scanning closes every alert that an upload leaves out, so this covers more than the gate may have.
-    fn write_sarif(&self, file: &Path) -> Result<()> {
+    /// Both platforms take a finding that an upload leaves out for fixed, so these cover more than the gate may have.
+    fn write_whole_tree(&self, options: &Options) -> Result<()> {
+        let code_quality = self.code_quality_file.as_deref().or(gitlab::is_running().then(gitlab::code_quality_file));
+        let wanted = [(Format::Sarif, self.sarif_file.as_deref()), (Format::Gitlab, code_quality)];
+        let wanted: Vec<_> = wanted.into_iter().filter_map(|(format, file)| Some((format, file?))).collect();
+        if wanted.is_empty() {
+            return Ok(());
+        }
         let (folder, _) = self.nearest_folder();
         let repository = Repository::discover(folder)?;
         let root = repository.as_ref().and_then(Repository::work_tree).unwrap_or(folder);
-        let report = audit::tree(&source::working_tree(&[root.to_owned()])?, true, &self.gate.options())?;
-        file.parent().map(fs::create_dir_all).transpose()?;
-        Ok(fs::write(file, self.render(Format::Sarif, &report)?)?)
+        let mut report = audit::tree(&source::working_tree(&[root.to_owned()])?, true, options)?;
+        report.findings.retain(|finding| finding.status != Status::Suppressed);
+        for (format, file) in wanted {
+            let content = self.render(format, &report)?;
+            let written = file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(file, content));
+            written.with_context(|| format!("cannot write {}", file.display()))?;
+        }
+        Ok(())
     }
 
     fn render(&self, format: Format, report: &Report) -> Result<Vec<u8>> {
@@ -111,9 +131,11 @@ impl Args {
     }
 }
 
-/// Adds to the file that the runner names in `variable`, if it names one.
-fn append(variable: &str, content: &[u8]) -> Result<()> {
-    let Some(path) = env::var_os(variable).filter(|path| !path.is_empty()) else { return Ok(()) };
-    let written = OpenOptions::new().append(true).create(true).open(&path).and_then(|mut file| file.write_all(content));
-    written.with_context(|| format!("cannot write to {variable} ({})", path.display()))
+fn event() -> Result<Event> {
+    if gitlab::is_running() { gitlab::event() } else { github::event() }
+}
+
+/// The value of an environment variable. Both platforms leave empty the ones that do not apply.
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
 }

@@ -1,0 +1,58 @@
+//! GitHub Actions: the event's payload, and the files through which a step answers.
+
+use std::fs::{self, OpenOptions};
+use std::io::Write;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use super::event::Event;
+use super::variable;
+
+pub(super) fn is_running() -> bool {
+    variable("GITHUB_EVENT_NAME").is_some()
+}
+
+pub(super) fn event() -> Result<Event> {
+    let name = variable("GITHUB_EVENT_NAME").unwrap_or_default();
+    let parse = match name.as_str() {
+        "pull_request" | "pull_request_target" | "pull_request_review" | "pull_request_review_comment" => pull_request,
+        "merge_group" => merge_group,
+        "push" => push,
+        _ => return Ok(Event::Other),
+    };
+    let file = variable("GITHUB_EVENT_PATH")
+        .with_context(|| format!("GITHUB_EVENT_PATH must name the payload of the {name} event"))?;
+    let event = || parse(&serde_json::from_slice(&fs::read(&file)?)?);
+    event().with_context(|| format!("cannot read the {name} event in {file}"))
+}
+
+/// Adds to the file that the runner names in the variable `name`, if it names one.
+pub(super) fn append(name: &str, content: &[u8]) -> Result<()> {
+    let Some(path) = variable(name) else { return Ok(()) };
+    let written = OpenOptions::new().append(true).create(true).open(&path).and_then(|mut file| file.write_all(content));
+    written.with_context(|| format!("cannot write to {name} ({path})"))
+}
+
+fn pull_request(payload: &Value) -> Result<Event> {
+    Ok(Event::PullRequest {
+        base: text(payload, "/pull_request/base/sha")?,
+        head: text(payload, "/pull_request/head/sha")?,
+        applied_label: text(payload, "/label/name").ok().filter(|_| payload["action"] == "labeled"),
+    })
+}
+
+fn merge_group(payload: &Value) -> Result<Event> {
+    let (base, head) = (text(payload, "/merge_group/base_sha")?, text(payload, "/merge_group/head_sha")?);
+    Ok(Event::MergeGroup { base, head })
+}
+
+fn push(payload: &Value) -> Result<Event> {
+    let (name, default_branch) = (payload["ref"].as_str(), text(payload, "/repository/default_branch").ok());
+    Ok(Event::push(name.unwrap_or_default(), text(payload, "/before")?, text(payload, "/after")?, default_branch))
+}
+
+fn text(payload: &Value, pointer: &str) -> Result<String> {
+    let value = payload.pointer(pointer).and_then(Value::as_str);
+    value.map(str::to_owned).with_context(|| format!("it has no `{}`", pointer[1..].replace('/', ".")))
+}
