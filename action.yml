@@ -23,6 +23,8 @@ inputs:
     description: A label that approves a pull request's own policy, on the one run that applying it starts
   base:
     description: A branch, tag or commit to compare the checkout with, in place of the base that the event implies
+  markdown-file:
+    description: Where to write a copy of the job summary, to post as a comment
   sarif-file:
     description: Where to write a SARIF report of the whole tree
   upload-sarif:
@@ -96,6 +98,7 @@ runs:
         POLICY: ${{ inputs.policy }}
         APPROVAL_LABEL: ${{ inputs.approval-label }}
         BASE: ${{ inputs.base }}
+        MARKDOWN_FILE: ${{ inputs.markdown-file }}
         SARIF_FILE: ${{ inputs.sarif-file }}
         UPLOAD_SARIF: ${{ inputs.upload-sarif }}
       run: |
@@ -108,7 +111,7 @@ runs:
         "$(command -v tackcheck || echo "$RUNNER_TEMP/tackcheck/bin/tackcheck")" ci \
           ${MIN_GRADE:+"--min-grade=$MIN_GRADE"} ${GATE:+"--gate=$GATE"} ${BASE:+"--base=$BASE"} \
           ${FAIL_ON_WIDEN:+--fail-on-widen} ${CONFIG:+"--config=$CONFIG"} ${POLICY:+"--policy=$POLICY"} \
-          ${APPROVAL_LABEL:+"--approval-label=$APPROVAL_LABEL"} \
+          ${APPROVAL_LABEL:+"--approval-label=$APPROVAL_LABEL"} ${MARKDOWN_FILE:+"--output=markdown=$MARKDOWN_FILE"} \
           ${SARIF_FILE:+"--sarif-file=$SARIF_FILE"} -- "${TARGET:-.}"
 
     - name: Upload to code scanning

@@ -55,6 +55,33 @@ fn ci(job: &Repo, arguments: &str) -> Run {
     job.tackcheck(&format!("ci --format json {arguments}"))
 }
 
+/// Runs the Action's audit step.
+fn action(job: &Repo) -> Run {
+    let action: Value = serde_yaml::from_str(include_str!("../action.yml")).unwrap_or_default();
+    let step = action["runs"]["steps"].as_array().into_iter().flatten().find(|step| step["id"] == "audit");
+    let script = step.and_then(|step| step["run"].as_str()).unwrap_or("exit 99");
+    let folder = Path::new(BINARY).with_file_name("");
+    let job = job.with("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap_or_default()));
+    Run::of(job.command("bash").args(["-eo", "pipefail", "-c", script]))
+}
+
+/// The job of a pull request that accepts its own finding, carries the label `approved`, and had `activity`.
+fn self_excusing(activity: &str, label: &str) -> Repo {
+    let origin = origin(0);
+    origin.git("switch topic").tackcheck("accept --all").passes();
+    let mut payload = pull_request(origin.commit(), "main");
+    payload["pull_request"]["labels"] = json!([{"name": "approved"}]);
+    (payload["action"], payload["label"]) = (json!(activity), json!({"name": label}));
+    job(&origin, "topic", "pull_request", &payload)
+}
+
+/// A GitLab job that cloned `branch` at depth 1.
+fn pipeline(origin: &Repo, branch: &str, source: &str) -> Repo {
+    let job = origin.cloned("checkout", &format!("--depth 1 --branch {branch}")).with("GITLAB_CI", "true");
+    let job = job.with("CI_PIPELINE_SOURCE", source).with("CI_COMMIT_SHA", origin.id(branch));
+    job.with("CI_DEFAULT_BRANCH", "main").with("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "")
+}
+
 #[test]
 fn a_pull_request_gets_annotations_outputs_and_a_summary() {
     let job = test_merge();
@@ -168,16 +195,76 @@ fn a_damaged_payload_is_an_error() {
 
 #[test]
 fn the_actions_audit_step_writes_sarif_of_the_whole_tree_although_the_gate_fails() {
-    let action: Value = serde_yaml::from_str(include_str!("../action.yml")).unwrap();
-    let step = action["runs"]["steps"].as_array().unwrap().iter().find(|step| step["id"] == "audit").unwrap();
-    let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
-    let job = test_merge().with("PATH", path).with("TARGET", ".claude").with("UPLOAD_SARIF", "true");
-    let job = job.with("RUNNER_TEMP", job.home().path("with space"));
-    Run::of(job.command("bash").args(["-eo", "pipefail", "-c", step["run"].as_str().unwrap()])).exits(1);
+    let job = test_merge().with("TARGET", ".claude").with("UPLOAD_SARIF", "true");
+    action(&job.with("RUNNER_TEMP", job.home().path("with space"))).exits(1);
 
     let outputs = job.home().read("outputs");
     let sarif = job.read(outputs.lines().find_map(|line| line.strip_prefix("sarif-file=")).unwrap());
     for path in [SETTINGS, "CLAUDE.md", "app/AGENTS.md"] {
         assert!(sarif.contains(&format!("\"{path}\"")), "{path} is not in {sarif}");
     }
+}
+
+#[test]
+fn only_the_run_that_the_label_starts_is_approved() {
+    for (activity, label, status) in
+        [("labeled", "Approved", 0), ("labeled", "bug", 1), ("unlabeled", "approved", 1), ("synchronize", "", 1)]
+    {
+        let job = self_excusing(activity, label).with("APPROVAL_LABEL", "approved");
+        action(&job).exits(status);
+        assert_eq!(job.home().read("summary").contains("applies the label"), status == 1);
+    }
+}
+
+#[test]
+fn the_action_trusts_the_head_only_when_told_to() {
+    let job = self_excusing("labeled", "approved");
+    action(&job).exits(1);
+    action(&job.with("TARGET", ".claude")).exits(1);
+    action(&job.with("POLICY", "head").with("MARKDOWN_FILE", "a comment.md").with("SARIF_FILE", "all.sarif")).passes();
+    assert!(job.home().read("summary").ends_with(&job.read("a comment.md")));
+    assert!(!job.read("all.sarif").contains(&format!("\"{SETTINGS}\"")));
+}
+
+#[test]
+fn unset_inputs_leave_the_policy_in_charge() {
+    let repo = Repo::init();
+    repo.write(".tackcheck.toml", "version = 1\nmin-grade = 'F'\n").commit().write(SETTINGS, ANY_SHELL).commit();
+    repo.home().write("ours.toml", "version = 1\n");
+    let job = repo.with("BASE", "HEAD~").with("FAIL_ON_WIDEN", "false");
+    action(&job).passes();
+    action(&job.with("MIN_GRADE", "B")).exits(1);
+    action(&job.with("FAIL_ON_WIDEN", "true")).exits(1);
+    action(&job.with("FAIL_ON_WIDEN", "yes")).exits(2);
+    action(&job.with("CONFIG", repo.home().path("ours.toml"))).exits(1);
+}
+
+#[test]
+fn a_merge_request_is_gated_and_gets_code_quality_of_the_whole_tree() {
+    let origin = origin(20);
+    let job = pipeline(&origin, "topic", "merge_request_event");
+    ci(&job, "").refuses("CI_MERGE_REQUEST_DIFF_BASE_SHA");
+    ci(&job.with("CI_MERGE_REQUEST_DIFF_BASE_SHA", origin.id("main~1")), "").blocks(&[SETTINGS]);
+    let issues: Vec<Value> = serde_json::from_str(&job.read("gl-code-quality-report.json")).unwrap();
+    for path in [SETTINGS, "CLAUDE.md"] {
+        assert!(issues.iter().any(|issue| issue["location"]["path"] == path), "{path}");
+    }
+}
+
+#[test]
+fn merged_results_do_not_answer_for_the_target_branch() {
+    let origin = origin(1);
+    origin.git("switch -c merge").git("merge --no-edit topic");
+    let job = pipeline(&origin, "merge", "merge_request_event");
+    let job = job.with("CI_MERGE_REQUEST_DIFF_BASE_SHA", origin.id("main~1"));
+    ci(&job.with("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", origin.id("main")), "").blocks(&[SETTINGS]);
+}
+
+#[test]
+fn a_gitlab_push_is_compared_with_its_old_tip_or_the_default_branch() {
+    let origin = origin(1);
+    let job = pipeline(&origin, "topic", "push").with("CI_COMMIT_BRANCH", "topic");
+    ci(&job.with("CI_COMMIT_BEFORE_SHA", origin.id("topic~1")), "").passes();
+    ci(&job.with("CI_COMMIT_BEFORE_SHA", NO_COMMIT), "").blocks(&[SETTINGS]);
+    ci(&job.with("CI_PIPELINE_SOURCE", "schedule"), "").blocks(&[SETTINGS, "CLAUDE.md"]);
 }

@@ -1,5 +1,6 @@
 //! The command line: one file for each command.
 
+mod accept;
 mod ci;
 mod hook;
 mod options;
@@ -31,6 +32,8 @@ enum Command {
     Hook(hook::Args),
     /// Audit what a CI event is about, fetching the history that it takes
     Ci(ci::Args),
+    /// Record in .tackcheck.toml that a finding is acceptable
+    Accept(accept::Args),
     /// List the rules
     Rules(rules::List),
     /// Say what one rule looks for, why, and what to do about it
@@ -75,6 +78,7 @@ impl Command {
             Self::Scan(args) => args.run(),
             Self::Hook(args) => args.run(),
             Self::Ci(args) => args.run(),
+            Self::Accept(args) => args.run(),
             Self::Rules(args) => args.run(),
             Self::Explain(args) => args.run(),
         }

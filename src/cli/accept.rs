@@ -1,0 +1,105 @@
+//! `tackcheck accept`: records findings in the policy file, so that they no longer count.
+
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use jiff::civil::Date;
+
+use super::{Outcome, note};
+use crate::audit::{self, Options};
+use crate::finding::{Severity, Status};
+use crate::policy::{self, Ledger, Record};
+use crate::report::{Reported, Subject};
+use crate::source::{self, Repository};
+
+const BASELINE_REASON: &str = "Present when the baseline was taken";
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The findings to accept, as a report names them
+    #[arg(value_name = "FINGERPRINT", required_unless_present = "all", requires = "reason")]
+    fingerprints: Vec<String>,
+    /// Accept every finding that lowers the working tree's score, as a baseline
+    #[arg(long, conflicts_with = "fingerprints")]
+    all: bool,
+    /// Why it is acceptable
+    #[arg(long, value_name = "TEXT")]
+    reason: Option<String>,
+    /// The last day on which it is accepted, as YYYY-MM-DD
+    #[arg(long, value_name = "DATE")]
+    until: Option<Date>,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Outcome> {
+        let reason = self.reason.as_deref().unwrap_or(BASELINE_REASON).trim();
+        ensure!(!reason.is_empty(), "--reason is empty: say why the finding is acceptable");
+        let options = Options::default();
+        if let Some(until) = self.until.filter(|until| *until < policy::today()) {
+            bail!("--until {until} is in the past");
+        }
+        let work_tree = Repository::discover(Path::new("."))?.and_then(|it| it.work_tree().map(Path::to_owned));
+        let root = work_tree.clone().unwrap_or_else(|| PathBuf::from("."));
+        let findings = self.findings(&root, work_tree.is_some(), &options)?;
+        if findings.is_empty() {
+            note("There is nothing to accept.");
+            return Ok(Outcome::Passed);
+        }
+
+        let file = root.join(policy::FILE);
+        let mut ledger = read(&file).with_context(|| format!("cannot read {}", file.display()))?;
+        for Reported { fingerprint, rule, at, severity, .. } in &findings {
+            ledger.record(&Record { fingerprint, rule, path: &at.path, severity: *severity, reason, until: self.until })?;
+        }
+        replace(&file, &ledger.text()).with_context(|| format!("cannot write {}", file.display()))?;
+
+        for finding in &findings {
+            note(format_args!("Accepted {} {} at {}", finding.severity, finding.rule, finding.at));
+        }
+        let staging = if work_tree.is_some() { ". It counts for a commit once staged: git add :/" } else { "" };
+        note(format_args!("Recorded in {0}{staging}{1}", policy::FILE, work_tree.map_or("", |_| policy::FILE)));
+        Ok(Outcome::Passed)
+    }
+
+    /// The findings that were asked for, from the working tree or else from the staged changes.
+    fn findings(&self, root: &Path, has_index: bool, options: &Options) -> Result<Vec<Reported>> {
+        let mut known = audit::tree(&source::working_tree(&[root.to_owned()])?, true, options)?.findings;
+        if self.all {
+            known.retain(|finding| finding.status != Status::Suppressed && finding.severity > Severity::Info);
+            return Ok(known);
+        }
+        let find = |known: &[Reported], wanted: &str| {
+            known.iter().find(|finding| finding.fingerprint.eq_ignore_ascii_case(wanted)).cloned()
+        };
+        if has_index && self.fingerprints.iter().any(|wanted| find(&known, wanted).is_none()) {
+            known.extend(audit::diff(&source::staged(root)?, Subject::Staged, options)?.findings);
+        }
+        let unknown = |wanted| format!("no finding has the fingerprint {wanted:?}; `tackcheck --format json` lists them");
+        self.fingerprints.iter().map(|wanted| find(&known, wanted).with_context(|| unknown(wanted))).collect()
+    }
+}
+
+fn read(file: &Path) -> Result<Ledger> {
+    // A link in a repository from elsewhere must not decide what is copied or overwritten.
+    ensure!(!file.is_symlink(), "it is a symbolic link; edit the file that it leads to");
+    match fs::read_to_string(file) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ledger::parse(""),
+        text => Ledger::parse(&text?),
+    }
+}
+
+/// Leaves either the old file or the new one, whatever interrupts it.
+fn replace(file: &Path, text: &str) -> Result<()> {
+    let folder = file.parent().unwrap_or(Path::new("."));
+    // Made like any new file, since a temporary one is readable by its owner alone.
+    let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    if let Ok(metadata) = file.metadata() {
+        draft.as_file().set_permissions(metadata.permissions())?;
+    }
+    draft.write_all(text.as_bytes())?;
+    draft.as_file().sync_all()?;
+    draft.persist(file)?;
+    Ok(())
+}
