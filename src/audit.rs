@@ -4,16 +4,14 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use jiff::Timestamp;
-use jiff::tz::Offset;
-
-use crate::change::{Change, Direction};
+use crate::change::{Change, Direction, Kind};
 use crate::finding::{Finding, Status};
 use crate::grade::{self, Grade};
-use crate::policy::{Comments, Policy};
+use crate::policy::{self, Comments, Policies, Policy, Trust};
 use crate::report::{Audited, Gate, Presenter, Report, Skipped, Subject};
 use crate::source::{self, Diff, Snapshot, Tree};
 use crate::surface::Surface;
+use crate::syntax::File;
 use crate::{change, rules};
 
 /// What the command line asks of the gate. What it leaves open is for the policy to say.
@@ -24,6 +22,11 @@ pub(crate) struct Options {
     pub(crate) fail_on_widen: bool,
     /// A policy that stands in for the repository's.
     pub(crate) config: Option<Arc<Policy>>,
+    /// Its path in the repository, if it lies where a change could edit it.
+    pub(crate) config_path: Option<String>,
+    pub(crate) trust: Trust,
+    /// The pull-request label that would have made `trust` the head.
+    pub(crate) approval_label: Option<String>,
 }
 
 impl Options {
@@ -33,19 +36,14 @@ impl Options {
     }
 }
 
-/// One end of a diff.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Side {
-    Base,
-    Head,
-}
-
 /// What a diff has that a tree has not.
 #[derive(Default)]
 struct Comparison {
     base: Surface,
     resolved: Vec<Finding>,
     changes: Vec<Change>,
+    policy_files: Vec<Arc<File>>,
+    trusted: Option<Trust>,
 }
 
 /// Audits the agent configuration in the folder or file at `path`, as `tackcheck scan` does.
@@ -73,53 +71,49 @@ fn whole(surface: &Surface, is_complete: bool, options: &Options) -> anyhow::Res
         findings.extend(rules::policy::without_settings(&surface.policy));
     }
     Comments::All.suppress(&mut findings);
-    let lapsed = accept(&mut findings, surface, &Surface::default());
+    let lapsed = accept(&mut findings, surface, &Comparison::default());
     findings.extend(lapsed.into_iter().filter(|_| is_complete));
     Ok(report(Subject::Tree, &findings, surface, &Comparison::default(), options))
 }
 
 /// Audits what `diff` touches, and grades what it brings.
 pub(crate) fn diff(diff: &Diff, subject: Subject, options: &Options) -> anyhow::Result<Report> {
-    let (side, snapshot) = if subject == Subject::Staged { (Side::Head, &diff.head) } else { (Side::Base, &diff.base) };
-    Ok(diff_under(diff, subject, &options.policy(snapshot)?, side, options))
-}
-
-/// The same, judged by `policy` and by the inline comments of the `trusted` side.
-pub(crate) fn diff_under(
-    diff: &Diff,
-    subject: Subject,
-    policy: &Arc<Policy>,
-    trusted: Side,
-    options: &Options,
-) -> Report {
+    // Whoever stages a change answers for its policy too. It is in review that the two are told apart.
+    let trusted = if subject == Subject::Staged { Trust::Head } else { options.trust };
+    let policies = Policies::of(diff, trusted, options.config.as_ref(), options.config_path.as_deref())?;
+    let policy = policies.judge();
     let (base, head) = Surface::sides(diff, policy);
     let (old, mut findings) = (rules::check(&base), rules::check(&head));
     let loses_settings = rules::policy::has_root_settings(&base) && !rules::policy::has_root_settings(&head);
     findings.extend(rules::policy::without_settings(policy).filter(|_| loses_settings));
-    let comments = if trusted == Side::Base { Comments::standing(&old) } else { Comments::All };
+    let comments = policies.comments(&old);
+    let mut changes = change::capabilities(&base, &head);
+    changes.extend(policies.changes(&old, &findings));
+    change::sort(&mut changes);
     // The sides are compared before anything is accepted, so that losing its acceptance makes no finding new.
     let resolved = change::mark_existing(old, &mut findings);
-    let comparison = Comparison { changes: change::capabilities(&base, &head), resolved, base };
+    let comparison = Comparison { base, resolved, changes, policy_files: policies.files(), trusted: Some(trusted) };
     let audited = audited_paths(&head);
     findings.retain(|finding| finding.status == Status::New || audited.contains(finding.at.path()));
     comments.suppress(&mut findings);
-    accept(&mut findings, &head, &comparison.base);
-    report(subject, &findings, &head, &comparison, options)
+    accept(&mut findings, &head, &comparison);
+    Ok(report(subject, &findings, &head, &comparison, options))
 }
 
 /// Suppresses what the policy accepts today, and gives a finding for each entry that accepts nothing.
-fn accept(findings: &mut [Finding], head: &Surface, base: &Surface) -> Vec<Finding> {
+fn accept(findings: &mut [Finding], head: &Surface, comparison: &Comparison) -> Vec<Finding> {
     let policy = &head.policy;
     if policy.accepted.is_empty() {
         return Vec::new();
     }
-    let fingerprints = presenter(head, base).fingerprints(findings);
-    let lapses = policy.suppress(findings, &fingerprints, Offset::UTC.to_datetime(Timestamp::now()).date());
+    let fingerprints = presenter(head, comparison).fingerprints(findings);
+    let lapses = policy.suppress(findings, &fingerprints, policy::today());
     lapses.into_iter().filter_map(|(entry, lapse)| policy.weigh(rules::policy::lapsed(entry, lapse))).collect()
 }
 
-fn presenter(head: &Surface, base: &Surface) -> Presenter {
-    Presenter::new(head.files().chain(base.files()).map(|(file, _)| file).chain(&head.policy.file))
+fn presenter(head: &Surface, comparison: &Comparison) -> Presenter {
+    let audited = head.files().chain(comparison.base.files()).map(|(file, _)| file);
+    Presenter::new(audited.chain(&head.policy.file).chain(&comparison.policy_files))
 }
 
 /// The files that are audited for their own sake, and not as another's context.
@@ -134,17 +128,19 @@ fn report(
     comparison: &Comparison,
     options: &Options,
 ) -> Report {
-    let Comparison { base, resolved, changes } = comparison;
+    let Comparison { resolved, changes, trusted, .. } = comparison;
     let policy = &head.policy;
     let fail_on_widen = options.fail_on_widen || policy.fail_on_widen;
-    let is_too_wide = fail_on_widen && changes.iter().any(|change| change.direction == Direction::Widened);
+    let fail_on_loosen = options.trust == Trust::Base && (*trusted == Some(Trust::Base) || fail_on_widen);
+    let mut widenings = changes.iter().filter(|change| change.direction == Direction::Widened);
+    let is_too_wide = widenings.any(|change| if change.kind == Kind::Policy { fail_on_loosen } else { fail_on_widen });
     let gate = options.gate.or(policy.gate).unwrap_or_default();
     let min_grade = options.min_grade.or(policy.min_grade).unwrap_or(Grade::B);
     let is_judged =
         |finding: &&Finding| finding.status == Status::New || (finding.status == Status::Existing && gate == Gate::All);
     let score =
         grade::score(findings.iter().filter(is_judged).map(|finding| (finding.rule.as_ref(), finding.severity)));
-    let presenter = presenter(head, base);
+    let presenter = presenter(head, comparison);
     let skipped = head
         .skipped
         .iter()
@@ -159,6 +155,9 @@ fn report(
         changes: presenter.present_changes(changes),
         abilities: presenter.present_changes(&change::abilities(head)),
         fail_on_widen,
+        fail_on_loosen,
+        trusted: *trusted,
+        approval_label: options.approval_label.as_ref().map(|label| presenter.redact(label)),
         policy: policy.file.as_ref().map(|file| presenter.redact(file.path())),
         findings: presenter.present(findings),
         files: head.files().map(|(file, kind)| Audited { path: file.path().to_owned(), kind }).collect(),

@@ -6,15 +6,15 @@ use common::{ANY_SHELL, HARMLESS, Repo, Run, SETTINGS, leak, token};
 
 const POLICY: &str = ".tackcheck.toml";
 
-fn fingerprint(run: &Run) -> String {
-    run.json()["findings"][0]["fingerprint"].as_str().unwrap_or_default().to_owned()
+fn fingerprints(run: &Run) -> String {
+    run.findings().iter().filter_map(|finding| finding["fingerprint"].as_str()).collect::<Vec<_>>().join(" ")
 }
 
-/// A repository with one critical finding, and the command that accepts it.
+/// A repository with blocking findings, and the command that accepts them.
 fn risky() -> (Repo, String) {
     let repo = Repo::init();
     repo.write(SETTINGS, ANY_SHELL);
-    let command = format!("accept {} --reason sandboxed", fingerprint(&repo.scan("")));
+    let command = format!("accept {} --reason sandboxed", fingerprints(&repo.scan("")));
     (repo, command)
 }
 
@@ -43,7 +43,7 @@ fn accepting_again_renews_the_entry() {
     repo.write(POLICY, repo.read(POLICY).replace("2998-01-01", "2001-01-01 # ask the owner"));
     repo.scan("").blocks(&[SETTINGS]);
     repo.tackcheck(&format!("{accept} --until 2999-01-01")).passes();
-    assert_eq!(repo.read(POLICY).matches("[[accept]]").count(), 1);
+    assert_eq!(repo.read(POLICY).matches("[[accept]]").count(), repo.scan("").findings().len());
     assert!(repo.read(POLICY).ends_with("until = 2999-01-01 # ask the owner\n"));
     repo.scan("").passes();
 }
@@ -97,6 +97,6 @@ fn a_refused_command_writes_nothing() {
 #[test]
 fn a_linked_policy_is_not_written_through() {
     let (repo, accept) = risky();
-    repo.write("shared.toml", "version = 1\n").link(POLICY, "shared.toml").tackcheck(&accept).refuses("symbolic link");
+    repo.write("shared.toml", "version = 1\n").link(POLICY, "shared.toml").tackcheck(&accept).refuses("not a link");
     assert_eq!(repo.read("shared.toml"), "version = 1\n");
 }

@@ -35,7 +35,8 @@ fn accept(rest: &str) -> String {
 
 #[test]
 fn loosening_any_key_fails_and_undoing_it_passes() {
-    let custom = |severity| format!("[[custom-rules]]\nid = 'a'\npattern = 'zq'\nmessage = 'm'\nseverity = '{severity}'");
+    let custom =
+        |severity| format!("[[custom-rules]]\nid = 'a'\npattern = 'zq'\nmessage = 'm'\nseverity = '{severity}'");
     let pairs: [(&str, &str); 19] = [
         ("", "min-grade = 'F'"),
         ("gate = 'all'", ""),
@@ -59,7 +60,11 @@ fn loosening_any_key_fails_and_undoing_it_passes() {
     ];
     for (strict, loose) in pairs {
         assert_eq!(directions(edit(strict, loose).scan("--base HEAD~ --min-grade F").exits(1)), ["widened"], "{loose}");
-        assert_eq!(directions(edit(loose, strict).scan("--base HEAD~ --min-grade F").passes()), ["narrowed"], "{loose}");
+        assert_eq!(
+            directions(edit(loose, strict).scan("--base HEAD~ --min-grade F").passes()),
+            ["narrowed"],
+            "{loose}"
+        );
     }
 }
 
@@ -124,4 +129,13 @@ fn an_inline_comment_counts_only_on_the_finding_that_the_base_had_it_on() {
     repo.write("CLAUDE.md", format!("Be brief.\n\n{}", excused("one"))).commit();
     assert!(directions(repo.scan("--base HEAD~ --gate all").passes()).is_empty());
     repo.write("CLAUDE.md", excused("two")).commit().scan("--base HEAD~").blocks(&["CLAUDE.md"]);
+}
+
+#[test]
+fn a_supplied_policy_that_the_change_edits_is_read_from_the_base() {
+    let repo = Repo::init();
+    repo.write("ci/ours.toml", policy("")).commit();
+    repo.write("ci/ours.toml", policy("min-grade = 'F'")).write(SETTINGS, ANY_SHELL).commit();
+    assert_eq!(directions(repo.at("ci").scan("--base HEAD~ --config ours.toml").blocks(&[SETTINGS])), ["widened"]);
+    repo.scan("--base HEAD~ --config ci/ours.toml --policy head").passes();
 }

@@ -48,24 +48,35 @@ impl Args {
             return Ok(Outcome::Passed);
         }
 
-        let file = root.join(policy::FILE);
+        let file = root.join(policy::PATH);
         let mut ledger = read(&file).with_context(|| format!("cannot read {}", file.display()))?;
         for Reported { fingerprint, rule, at, severity, .. } in &findings {
-            ledger.record(&Record { fingerprint, rule, path: &at.path, severity: *severity, reason, until: self.until })?;
+            ledger.record(&Record {
+                fingerprint,
+                rule,
+                path: &at.path,
+                severity: *severity,
+                reason,
+                until: self.until,
+            })?;
         }
         replace(&file, &ledger.text()).with_context(|| format!("cannot write {}", file.display()))?;
 
         for finding in &findings {
             note(format_args!("Accepted {} {} at {}", finding.severity, finding.rule, finding.at));
         }
-        let staging = if work_tree.is_some() { ". It counts for a commit once staged: git add :/" } else { "" };
-        note(format_args!("Recorded in {0}{staging}{1}", policy::FILE, work_tree.map_or("", |_| policy::FILE)));
+        note(format_args!("Recorded in {}.", policy::PATH));
+        if work_tree.is_some() {
+            note(format_args!("It counts for a commit once it is staged: git add :/{}", policy::PATH));
+        }
         Ok(Outcome::Passed)
     }
 
     /// The findings that were asked for, from the working tree or else from the staged changes.
     fn findings(&self, root: &Path, has_index: bool, options: &Options) -> Result<Vec<Reported>> {
         let mut known = audit::tree(&source::working_tree(&[root.to_owned()])?, true, options)?.findings;
+        // What is wrong with an entry is mended in that entry.
+        known.retain(|finding| finding.rule != "lapsed-acceptance");
         if self.all {
             known.retain(|finding| finding.status != Status::Suppressed && finding.severity > Severity::Info);
             return Ok(known);
@@ -76,14 +87,15 @@ impl Args {
         if has_index && self.fingerprints.iter().any(|wanted| find(&known, wanted).is_none()) {
             known.extend(audit::diff(&source::staged(root)?, Subject::Staged, options)?.findings);
         }
-        let unknown = |wanted| format!("no finding has the fingerprint {wanted:?}; `tackcheck --format json` lists them");
+        let unknown =
+            |wanted| format!("no finding has the fingerprint {wanted:?}; `tackcheck --format json` lists them");
         self.fingerprints.iter().map(|wanted| find(&known, wanted).with_context(|| unknown(wanted))).collect()
     }
 }
 
 fn read(file: &Path) -> Result<Ledger> {
-    // A link in a repository from elsewhere must not decide what is copied or overwritten.
-    ensure!(!file.is_symlink(), "it is a symbolic link; edit the file that it leads to");
+    // A link in a repository from elsewhere must not decide what is copied into it.
+    ensure!(!file.is_symlink(), "it must be a file, not a link");
     match fs::read_to_string(file) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ledger::parse(""),
         text => Ledger::parse(&text?),

@@ -1,6 +1,6 @@
 //! The flags that every auditing command shares: what the gate demands, and where reports go.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -9,8 +9,9 @@ use clap::ValueEnum;
 use super::Outcome;
 use crate::audit::Options;
 use crate::grade::Grade;
-use crate::policy::Policy;
+use crate::policy::{Policy, Trust};
 use crate::report::{Format, Gate, Report, Style};
+use crate::source::{Repository, paths};
 use crate::syntax::File;
 
 #[derive(clap::Args)]
@@ -28,15 +29,26 @@ pub(super) struct GateArgs {
     /// Use this policy instead of the repository's .tackcheck.toml
     #[arg(long, value_name = "FILE", value_parser = read_policy)]
     pub(super) config: Option<Arc<Policy>>,
+    /// Whose policy and inline comments judge a range of commits
+    #[arg(long, value_name = "SIDE", ignore_case = true, default_value = "base")]
+    pub(super) policy: Trust,
 }
 
 impl GateArgs {
     pub(super) fn options(&self) -> Options {
+        self.options_in(Path::new("."))
+    }
+
+    /// For an audit of the repository around `folder`.
+    pub(super) fn options_in(&self, folder: &Path) -> Options {
         Options {
             min_grade: self.min_grade,
             gate: self.gate,
             fail_on_widen: self.fail_on_widen,
             config: self.config.clone(),
+            config_path: self.config.as_ref().and_then(|policy| in_repository(folder, policy.file.as_ref()?.path())),
+            trust: self.policy,
+            approval_label: None,
         }
     }
 }
@@ -67,6 +79,14 @@ impl OutputArgs {
         }
         Ok(Outcome::of(report.passed()))
     }
+}
+
+/// The name of the file at `path` in the repository around `audited`, if it lies there.
+fn in_repository(audited: &Path, path: &str) -> Option<String> {
+    let path = std::path::absolute(path).ok()?;
+    // A link is not followed to its end, since the change could have pointed it anywhere.
+    let path = path.parent()?.canonicalize().ok()?.join(path.file_name()?);
+    paths::relative(Repository::discover(audited).ok()??.work_tree()?, &path)
 }
 
 fn read_policy(path: &str) -> Result<Arc<Policy>> {

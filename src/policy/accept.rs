@@ -36,7 +36,10 @@ impl Ledger {
     /// Renews the entry that has the record's fingerprint, or adds one.
     pub(crate) fn record(&mut self, record: &Record) -> Result<()> {
         let is_same = |entry: &dyn TableLike| {
-            entry.get("fingerprint").and_then(Item::as_str).is_some_and(|it| it.eq_ignore_ascii_case(record.fingerprint))
+            entry
+                .get("fingerprint")
+                .and_then(Item::as_str)
+                .is_some_and(|it| it.eq_ignore_ascii_case(record.fingerprint))
         };
         // Comments that end the file belong to what stands above them.
         let trailing = self.document.trailing().as_str().unwrap_or_default().to_owned();
@@ -59,7 +62,7 @@ impl Ledger {
                 record.fill(&mut entry)?;
                 entries.push(entry);
             }
-            _ => bail!("`accept` in {} is not a list of entries", super::FILE),
+            _ => bail!("`accept` in {} is not a list of entries", super::PATH),
         }
         Ok(())
     }

@@ -145,7 +145,10 @@ impl Slack<'_> {
             if loose.len() + strict.len() <= LONGEST_REASONED {
                 self.levels_of(rule, &loose, &strict);
             } else if self.is_new {
-                self.permits(&self.line_of("[[overrides]]"), format!("sets {rule} otherwise, in too many places to compare"));
+                self.permits(
+                    &self.line_of("[[overrides]]"),
+                    format!("sets {rule} otherwise, in too many places to compare"),
+                );
             }
         }
     }
@@ -181,7 +184,9 @@ impl Slack<'_> {
         for Stated { value: entry, at } in self.loose.accepted.iter().filter(|it| last_day(&it.value) >= today) {
             let (name, path) = subject(entry);
             let mut alike = known.get(name).into_iter().flatten();
-            if !alike.any(|it| last_day(it) >= last_day(entry) && worst(it) >= worst(entry) && reaches(subject(it).1, path)) {
+            if !alike
+                .any(|it| last_day(it) >= last_day(entry) && worst(it) >= worst(entry) && reaches(subject(it).1, path))
+            {
                 let what = if path.is_some() { "every" } else { "the finding" };
                 let severity = entry.severity.map(|worst| format!(" up to {worst}")).unwrap_or_default();
                 let until = entry.until.map(|day| format!(" until {day}")).unwrap_or_default();

@@ -1,15 +1,20 @@
 //! `.tackcheck.toml`: what a team demands, and which findings it has accepted.
 
+mod accept;
 mod apply;
+mod compare;
 mod glob;
 mod inline;
 mod parse;
+mod trust;
 mod written;
 
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
+use jiff::Timestamp;
 use jiff::civil::Date;
+use jiff::tz::Offset;
 use regex::Regex;
 
 use crate::finding::Severity;
@@ -18,9 +23,12 @@ use crate::model::Permission;
 use crate::report::Gate;
 use crate::source::{EntryKind, Snapshot, paths};
 use crate::syntax::{File, Span};
+pub(crate) use accept::{Ledger, Record};
 pub(crate) use apply::Lapse;
+use compare::compare;
 pub(crate) use glob::Glob;
 pub(crate) use inline::Comments;
+pub(crate) use trust::{Policies, Trust};
 
 /// Where a repository keeps its policy.
 pub(crate) const PATH: &str = paths::POLICY;
@@ -94,13 +102,22 @@ pub(crate) enum Target {
 impl Policy {
     /// The policy at the root of `snapshot`.
     pub(crate) fn of(snapshot: &Snapshot) -> Result<Self> {
-        let Some(entry) = snapshot.get(PATH) else { return Ok(Self::default()) };
+        Self::at(snapshot, PATH)
+    }
+
+    fn at(snapshot: &Snapshot, path: &str) -> Result<Self> {
+        let Some(entry) = snapshot.get(path) else { return Ok(Self::default()) };
         // What a link leads to could be changed without touching the path that reviewers guard.
         ensure!(
             entry.kind == EntryKind::File,
-            "{PATH} must be a file, not a link; for one kept elsewhere use --config"
+            "{path} must be a file, not a link; for one kept elsewhere use --config"
         );
-        let bytes = snapshot.read(entry).map_err(|cause| anyhow!("cannot read {PATH}: {cause}"))?;
-        Self::parse(&File::decode(PATH, &bytes))
+        let bytes = snapshot.read(entry).map_err(|cause| anyhow!("cannot read {path}: {cause}"))?;
+        Self::parse(&File::decode(path, &bytes))
     }
+}
+
+/// In UTC, so that an entry expires for everyone at once.
+pub(crate) fn today() -> Date {
+    Offset::UTC.to_datetime(Timestamp::now()).date()
 }

@@ -21,6 +21,7 @@ use serde::Serialize;
 use crate::change;
 use crate::finding::{Severity, Status};
 use crate::grade::Grade;
+use crate::policy::Trust;
 pub(crate) use format::{Format, Style};
 pub(crate) use present::Presenter;
 
@@ -61,6 +62,12 @@ pub struct Report {
     /// What the audited files let the agent do: powers as widenings, protections as narrowings.
     pub(crate) abilities: Vec<Changed>,
     pub(crate) fail_on_widen: bool,
+    /// Whether a widening of the policy itself fails the gate.
+    pub(crate) fail_on_loosen: bool,
+    /// Whose policy judged a diff.
+    pub(crate) trusted: Option<Trust>,
+    /// The label that approves a pull request's own policy.
+    pub(crate) approval_label: Option<String>,
     /// Which policy applied, as text that starts with its path. `None` if there is none.
     pub(crate) policy: Option<String>,
     /// Sorted by path.

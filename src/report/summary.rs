@@ -5,6 +5,7 @@ use std::fmt;
 use super::{Changed, Gate, Place, Report, Reported, Subject};
 use crate::change::{Direction, Kind};
 use crate::finding::{Severity, Status};
+use crate::policy::Trust;
 
 impl Report {
     pub(super) fn is_diff(&self) -> bool {
@@ -53,17 +54,18 @@ impl Report {
 
     /// Whether `change` fails the gate.
     pub(super) fn forbids(&self, change: &Changed) -> bool {
-        change.direction == Direction::Widened && self.fail_on_widen || self.is_unapproved(change)
+        change.direction == Direction::Widened
+            && if change.kind == Kind::Policy { self.fail_on_loosen } else { self.fail_on_widen }
     }
 
     fn is_unapproved(&self, change: &Changed) -> bool {
-        !self.passed && (change.kind, change.direction) == (Kind::Policy, Direction::Widened)
+        change.kind == Kind::Policy && self.forbids(change)
     }
 
     /// Why the gate failed, apart from the grade, in sentences.
     pub(super) fn objections(&self) -> impl Iterator<Item = String> {
         let loosens = self.changes.iter().any(|change| self.is_unapproved(change));
-        let widenings = self.changes.iter().filter(|change| change.direction == Direction::Widened).count();
+        let widenings = self.changes.iter().filter(|change| self.forbids(change)).count();
         let widens = (self.fail_on_widen && widenings > 0)
             .then(|| format!("The change has {}, and fail-on-widen is set.", counted(widenings, "widening")));
         loosens.then(|| "The change loosens the policy.".to_owned()).into_iter().chain(widens)
@@ -71,7 +73,24 @@ impl Report {
 
     /// What a reader should know about the policy, in sentences.
     pub(super) fn notes(&self) -> Vec<String> {
-        self.policy.iter().map(|policy| format!("Policy: {policy}.")).collect()
+        let is_edited = self.changes.iter().any(|change| change.kind == Kind::Policy);
+        let applied = self.policy.as_deref().or(is_edited.then_some("the default")).map(|policy| {
+            let whose = match self.trusted {
+                Some(Trust::Base) => "the base's policy",
+                Some(Trust::Head) if self.subject == Subject::Staged => "the staged policy",
+                Some(Trust::Head) => "the change's own policy",
+                None => "the policy",
+            };
+            format!("Judged by {whose} ({policy}).")
+        });
+        let approval =
+            self.changes.iter().any(|change| self.is_unapproved(change)).then(|| match &self.approval_label {
+                Some(label) => format!(
+                    "To approve the looser policy, a maintainer applies the label `{label}`, anew after each push."
+                ),
+                None => "To approve the looser policy, a maintainer runs the check with `--policy head`.".to_owned(),
+            });
+        applied.into_iter().chain(approval).collect()
     }
 
     /// "2 widened, 1 narrowed"

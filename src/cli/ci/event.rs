@@ -9,10 +9,7 @@ pub(super) enum Event {
         applied_label: Option<String>,
     },
     /// A trial merge of what is about to land.
-    MergeGroup {
-        base: String,
-        head: String,
-    },
+    MergeGroup { base: String, head: String },
     Push {
         /// `None` for a new branch or tag.
         before: Option<String>,

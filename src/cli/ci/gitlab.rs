@@ -17,7 +17,8 @@ pub(super) fn code_quality_file<'a>() -> &'a Path {
 }
 
 pub(super) fn event() -> Result<Event> {
-    let required = |name| variable(name).with_context(|| format!("cannot read the pipeline's event: {name} is not set"));
+    let required =
+        |name| variable(name).with_context(|| format!("cannot read the pipeline's event: {name} is not set"));
     let source = variable("CI_PIPELINE_SOURCE").unwrap_or_default();
     // A child pipeline has a source of its own, and inherits the merge request's variables.
     if source == "merge_request_event" || variable("CI_MERGE_REQUEST_DIFF_BASE_SHA").is_some() {

@@ -47,7 +47,7 @@ impl Args {
     pub(super) fn run(mut self) -> Result<Outcome> {
         // With a base, the event matters only as an approval.
         let event = if self.base.is_none() || self.approval_label.is_some() { event()? } else { Event::Other };
-        let options = self.gate.options()?;
+        let options = self.gate.options_in(self.nearest_folder().0);
         let report = match self.change(&event)? {
             Some((diff, subject)) => audit::diff(&diff, subject, &self.approving(&event, &options))?,
             None => audit::tree(&source::working_tree(std::slice::from_ref(&self.path))?, true, &options)?,
