@@ -37,7 +37,7 @@ fn accept(rest: &str) -> String {
 fn loosening_any_key_fails_and_undoing_it_passes() {
     let custom =
         |severity| format!("[[custom-rules]]\nid = 'a'\npattern = 'zq'\nmessage = 'm'\nseverity = '{severity}'");
-    let pairs: [(&str, &str); 19] = [
+    let pairs: [(&str, &str); 20] = [
         ("", "min-grade = 'F'"),
         ("gate = 'all'", ""),
         ("fail-on-widen = true", ""),
@@ -49,6 +49,7 @@ fn loosening_any_key_fails_and_undoing_it_passes() {
         ("forbidden-grants = ['Bash(git *)']", "forbidden-grants = ['Bash(git push *)']"),
         ("required-deny = ['Bash(git *)']", "required-deny = ['Bash(git push *)']"),
         ("", "[rules]\nhook-injection = 'off'"),
+        ("", "[rules]\ncredential-access = 'medium'"),
         (&level("a/b", "low"), &level("a", "low")),
         (&(level("a", "off") + &level("**/*.sh", "high")), &(level("**/*.sh", "high") + &level("a", "off"))),
         (&custom("high"), &custom("low")),

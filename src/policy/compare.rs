@@ -165,11 +165,14 @@ impl Slack<'_> {
             let fits = |level: &&&Stated<Level>| pair.iter().any(|scope| reaches(level.value.path.as_ref(), *scope));
             let (loose, strict) = (loose.iter().rfind(fits), strict.iter().rfind(fits));
             let [lower, higher] = [loose, strict].map(|level| level.map_or(Some(usual), |it| it.value.severity));
-            let Some(cause) = loose.or(strict).filter(|_| lower < higher) else { continue };
+            // Context raises some findings above their rule's usual severity, so fixing it there lowers those.
+            let caps = strict.is_none() && own.is_none() && lower == higher && usual < Severity::Critical;
+            let Some(cause) = loose.or(strict).filter(|_| caps || lower < higher) else { continue };
             let place = place(pair.into_iter().flatten().next());
             if told.insert([loose, strict].map(|level| level.map(|it| std::ptr::from_ref(*it)))) {
                 let name = |severity: Option<Severity>| severity.map_or("off", Severity::name);
-                self.moves(&cause.at, &format!("{rule}{place}"), name(higher), name(lower));
+                let higher = if caps { "what its context gives" } else { name(higher) };
+                self.moves(&cause.at, &format!("{rule}{place}"), higher, name(lower));
             }
         }
     }
