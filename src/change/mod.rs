@@ -81,7 +81,8 @@ pub(crate) fn capabilities(base: &Surface, head: &Surface) -> Vec<Change> {
 
 /// What `surface` lets the agent do, as the change from having no configuration.
 pub(crate) fn abilities(surface: &Surface) -> Vec<Change> {
-    capabilities(&Surface::default(), surface)
+    let timeless = |change: Change| Change { summary: change.summary.replacen(" now ", " ", 1), ..change };
+    capabilities(&Surface::default(), surface).into_iter().map(timeless).collect()
 }
 
 pub(crate) fn sort(changes: &mut [Change]) {

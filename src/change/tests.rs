@@ -29,7 +29,7 @@ fn a_narrowed_deny_widens_and_an_overridden_allow_is_nothing() {
     let rules = |allow: &[&str], deny: &str| json!({"permissions": {"allow": allow, "deny": [deny]}});
     assert_eq!(
         said(SETTINGS, rules(&[], "Bash(rm:*)"), rules(&[], "Bash(rm -rf *)")),
-        ["Widened: is no longer forbidden to run `rm *`"]
+        ["Widened: the agent is no longer forbidden to run `rm *`"]
     );
     assert!(said(SETTINGS, rules(&[], "Bash(rm:*)"), rules(&["Bash(rm a)"], "Bash(rm *)")).is_empty());
 }
