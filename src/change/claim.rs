@@ -64,7 +64,7 @@ impl Claim {
         let when = if side == Side::Head { "now" } else { "no longer" };
         let object = self.object.map(|object| format!(" `{object}`")).unwrap_or_default();
         let lead = self.lead.trim();
-        let subject = if matches!(lead, "" | "can" | "is" | "must") { "the agent" } else { "" };
+        let subject = if matches!(lead, "" | "can" | "is") { "the agent" } else { "" };
         let words = [subject, lead, when, &self.deed].into_iter().filter(|word| !word.is_empty());
         let summary = words.collect::<Vec<_>>().join(" ") + &object;
         Change { kind: self.kind, direction, risk: self.risk, at: self.at, summary }

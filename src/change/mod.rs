@@ -104,10 +104,16 @@ pub(crate) fn nearest_surviving(at: &Span, head: Option<&Arc<File>>) -> Span {
         line.trim().trim_end_matches([',', ']', '}', '[', '{', ' '])
     }
     let mut above = (at.line().saturating_sub(REACH).max(1)..=at.line()).rev();
-    let line = above.find_map(|line| {
-        let landmark = Some(bare(&at.file().text()[at.file().line_range(line)])).filter(|text| !text.is_empty())?;
-        let same = head.text().lines().zip(1_usize..).filter(|&(text, _)| bare(text) == landmark);
+    // A line that was only edited keeps its key.
+    fn key(line: &str) -> &str {
+        line.split_once([':', '=']).map(|(key, _)| key.trim()).filter(|key| !key.contains('(')).unwrap_or_default()
+    }
+    let find = |line: usize, mark: fn(&str) -> &str| {
+        let landmark = Some(mark(&at.file().text()[at.file().line_range(line)])).filter(|text| !text.is_empty())?;
+        let same = head.text().lines().zip(1_usize..).filter(|&(text, _)| mark(text) == landmark);
         same.map(|(_, number)| number).min_by_key(|number| number.abs_diff(line))
-    });
+    };
+    let line = above
+        .find_map(|line| find(line, bare).or_else(|| find(line, key).filter(|found| found.abs_diff(line) <= REACH)));
     head.span(head.line_range(line.unwrap_or(1)))
 }

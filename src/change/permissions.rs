@@ -46,9 +46,7 @@ fn claim(grant: &Grant, kind: Kind, owner: &str) -> Claim {
             Claim::new(kind, Weight::Power, at, can, deed(rule)).risk(risk(rule).max(Risk::Notable))
         }
         Decision::Allow => Claim::new(kind, Weight::Power, at, can, format!("{} unasked", deed(rule))).risk(risk(rule)),
-        Decision::Ask => {
-            Claim::new(kind, Weight::Protection, at, format!("{owner} must"), format!("ask to {}", deed(rule)))
-        }
+        Decision::Ask => Claim::new(kind, Weight::Protection, at, owner, format!("has to ask to {}", deed(rule))),
         Decision::Deny => {
             Claim::new(kind, Weight::Protection, at, format!("{owner} is"), format!("forbidden to {}", deed(rule)))
         }

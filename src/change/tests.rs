@@ -48,6 +48,12 @@ fn a_removed_protection_is_shown_on_the_nearest_surviving_line() {
 }
 
 #[test]
+fn a_protection_removed_from_within_a_line_is_shown_on_that_line() {
+    let side = |on| [(SETTINGS, format!("{{\n\"model\": \"a\",\n\"sandbox\": {{\"enabled\": {on}}}\n}}"))];
+    assert_eq!(between(&side(true), &side(false))[0].at.line(), 3);
+}
+
+#[test]
 fn losing_a_guard_or_some_of_its_reach_widens() {
     let guard = |matcher| hook("PreToolUse", matcher, "grep -q DROP && exit 2");
     assert_eq!(

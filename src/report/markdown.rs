@@ -42,6 +42,7 @@ pub(super) fn render(report: &Report) -> String {
     let kinds: Vec<_> = kinds.iter().map(|(kind, count)| format!("{kind} ({count})")).collect();
     let summary = match report.nothing_audited() {
         Some(words) => vec![format!("{words}.")],
+        None if kinds.is_empty() => vec!["Only the policy changed.".to_owned()],
         None => vec![report.counts(), format!("Checked: {}.", kinds.join(", "))],
     };
     let skipped = report.skipped.iter().map(|it| format!("Skipped {}: {}", inline(&it.path), inline(&it.reason)));

@@ -130,7 +130,7 @@ fn server<'a>(config: &'a Config, server: &Server, run: Option<&Run>) -> Holding
     for (name, value) in server.env.iter().chain(&server.headers) {
         let references =
             value.split("${").skip(1).filter_map(|rest| rest.trim_start_matches("env:").split(['}', ':']).next());
-        let variables = std::iter::once(name.as_str()).chain(references);
+        let variables = references.chain((!value.contains("${")).then_some(name.as_str()));
         handed.extend(variables.map(|variable| {
             Claim::new(Kind::Server, Weight::Power, name.span(), format!("{label} is"), "handed").object(variable)
         }));
