@@ -5,8 +5,32 @@ use crate::syntax::Text;
 use crate::syntax::data::Node;
 
 /// Events that can block, in lower case and without underscores.
-const BEFORE_TOOL: &[&str] = &["pretooluse", "permissionrequest"];
-const CHECKPOINTS: &[&str] = &["userpromptsubmit", "userpromptexpansion", "configchange"];
+const BEFORE_TOOL: &[&str] = &[
+    "pretooluse",
+    "permissionrequest",
+    "beforetool",
+    "beforeshellexecution",
+    "beforemcpexecution",
+    "beforereadfile",
+    "beforetabfileread",
+    "preruncommand",
+    "premcptooluse",
+    "prereadcode",
+    "prewritecode",
+];
+const CHECKPOINTS: &[&str] =
+    &["userpromptsubmit", "userpromptexpansion", "configchange", "beforesubmitprompt", "beforeagent", "preuserprompt"];
+
+type Dialect = fn(Text) -> Command;
+
+/// Keys that hold a handler's command for one shell or system. Each may run on someone's machine.
+const VARIANTS: &[(&str, Dialect)] = &[
+    ("bash", Command::Shell),
+    ("linux", Command::Shell),
+    ("osx", Command::Shell),
+    ("powershell", Command::PowerShell),
+    ("windows", Command::PowerShell),
+];
 
 /// Whether a `hooks.json` is an agent's, and not some other program's.
 pub(crate) fn is_hooks_file(text: &str) -> bool {
@@ -27,19 +51,32 @@ pub(crate) fn is_hooks_file(text: &str) -> bool {
     text.contains("\\u") || EVENTS.iter().any(|event| text.contains(event))
 }
 
+/// A map from events to handlers, or a list of such maps or of handlers that name their trigger.
 pub(crate) fn hooks(config: &mut Config, events: &Node) {
-    for (event, groups) in events.items().iter().flat_map(Node::entries).filter(|(key, _)| key.as_str() != "modules") {
-        for group in groups.items() {
-            let matcher = group.text_at("matcher").filter(|matcher| !matches!(matcher.as_str(), "" | "*" | ".*"));
-            check_matcher(config, event, matcher);
-            for handler in group.get("hooks").unwrap_or(group).items() {
-                let Some(action) = action(handler) else { continue };
-                if let Action::Ask(prompt) = &action {
-                    config.prose.push(prompt.clone());
-                }
-                let (matcher, condition) = (matcher.cloned(), handler.text_at("if").cloned());
-                config.hooks.push(Hook { matcher, condition, ..Hook::new(event.as_str(), occasion(event), action) });
+    for item in events.items() {
+        if let Some(event) = item.text_at("trigger").or_else(|| item.text_at("when.type")) {
+            group(config, event, item);
+            continue;
+        }
+        for (event, groups) in item.entries().iter().filter(|(key, _)| key.as_str() != "modules") {
+            groups.items().iter().for_each(|handlers| group(config, event, handlers));
+        }
+    }
+}
+
+/// The handlers that share a matcher, or one that stands alone.
+fn group(config: &mut Config, event: &Text, group: &Node) {
+    let matcher = group.text_at("matcher").filter(|matcher| !matches!(matcher.as_str(), "" | "*" | ".*"));
+    check_matcher(config, event, matcher);
+    let nested = ["hooks", "action", "then"].into_iter().filter_map(|key| group.get(key)).flat_map(Node::items);
+    for handler in nested.chain([group]) {
+        let variants = VARIANTS.iter().filter_map(|(key, dialect)| handler.text_at(key).cloned().map(dialect));
+        for action in action(handler).into_iter().chain(variants.map(Action::Run)) {
+            if let Action::Ask(prompt) = &action {
+                config.prose.push(prompt.clone());
             }
+            let (matcher, condition) = (matcher.cloned(), handler.text_at("if").cloned());
+            config.hooks.push(Hook { matcher, condition, ..Hook::new(event.as_str(), occasion(event), action) });
         }
     }
 }
