@@ -1,6 +1,6 @@
 //! MCP server maps. One odd entry never hides the others.
 
-use crate::model::{Command, Config, Occasion, Server, Transport};
+use crate::model::{Command, Config, Decision, Grant, Occasion, Permission, Server, Transport};
 use crate::syntax::Text;
 use crate::syntax::data::Node;
 
@@ -17,28 +17,71 @@ pub(crate) fn servers(config: &mut Config, node: &Node) {
     for map in node.items() {
         let named = map.text_at("name").map(|name| (name, map));
         for (name, entry) in map.entries().iter().map(|(name, entry)| (name, entry)).chain(named) {
-            config.servers.extend(server(name, entry));
+            if let Some(server) = server(name, entry) {
+                if server.enabled {
+                    config.grants.extend(approvals(name, entry));
+                }
+                config.servers.push(server);
+            }
             super::helper(config, entry, "headersHelper", Occasion::Helper);
         }
     }
 }
 
 fn server(name: &Text, entry: &Node) -> Option<Server> {
-    let mut words = entry.texts_at("command").chain(entry.texts_at("args")).cloned().collect::<Vec<_>>().into_iter();
-    let transport = match words.next().filter(|_| entry.get("command").is_some()) {
-        // Some clients hand a whole line in `command` to a shell.
-        Some(line) if words.len() == 0 && line.contains(' ') => Transport::Stdio(Command::Shell(line)),
-        Some(program) => Transport::Stdio(Command::Program(program, words.collect())),
-        None => Transport::Remote(entry.text_at("url")?.clone()),
+    let command = entry.get("command").filter(|command| command.is_map());
+    let launch = command.or_else(|| entry.get("transport").filter(|inner| inner.is_map())).unwrap_or(entry);
+    let pairs = |keys: &[&str]| -> Vec<_> {
+        let owners = std::iter::once(entry).chain((!std::ptr::eq(launch, entry)).then_some(launch));
+        let pairs = owners.flat_map(|owner| keys.iter().flat_map(|key| owner.pairs_at(key)));
+        pairs.map(|(name, value)| (name.clone(), value.clone())).collect()
     };
-    let pairs = |key| entry.pairs_at(key).map(|(name, value)| (name.clone(), value.clone())).collect();
     Some(Server {
         name: name.clone(),
-        transport,
-        env: pairs("env"),
-        headers: pairs("headers"),
+        transport: command
+            .and_then(|it| transport(it, "path"))
+            .or_else(|| [launch, entry].iter().find_map(|it| transport(it, "command")))?,
+        env: pairs(&["env", "environment", "env_vars"]),
+        headers: pairs(&["headers", "http_headers"]),
         env_file: entry.text_at("envFile").cloned(),
         description: entry.text_at("description").cloned(),
         enabled: entry.flag_at("disabled") != Some(true) && entry.flag_at("enabled") != Some(false),
     })
+}
+
+fn transport(launch: &Node, key: &str) -> Option<Transport> {
+    let mut words = launch.texts_at(key).cloned();
+    let Some(program) = words.next() else {
+        return ["httpUrl", "serverUrl", "url"]
+            .iter()
+            .find_map(|key| launch.text_at(key))
+            .cloned()
+            .map(Transport::Remote);
+    };
+    let arguments: Vec<_> = words.chain(launch.texts_at("args").cloned()).collect();
+    // Some clients hand a whole line in `command` to a shell.
+    let is_line = arguments.is_empty() && program.contains(' ');
+    Some(Transport::Stdio(if is_line { Command::Shell(program) } else { Command::Program(program, arguments) }))
+}
+
+/// The server's tools that run without approval.
+fn approvals(name: &Text, entry: &Node) -> Vec<Grant> {
+    let grant = |tool: &str, written: &Text| Grant {
+        decision: Decision::Allow,
+        permission: Permission::whole(&format!("mcp__{name}__{tool}")),
+        written: written.clone(),
+    };
+    let approves = |owner: &Node, key| owner.text_at(key).is_some_and(|mode| mode.as_str() == "approve");
+    let mut grants = Vec::new();
+    for key in ["autoApprove", "alwaysAllow"] {
+        grants.extend(entry.texts_at(key).map(|tool| grant(tool, tool)));
+    }
+    for key in ["autoApprove", "alwaysAllow", "trust", "default_tools_approval_mode"] {
+        if let Some(at) = entry.entry_span(key).filter(|_| entry.flag_at(key) == Some(true) || approves(entry, key)) {
+            grants.push(grant("*", &Text::verbatim(at)));
+        }
+    }
+    let tools = entry.get("tools").into_iter().flat_map(Node::entries);
+    grants.extend(tools.filter(|(_, it)| approves(it, "approval_mode")).map(|(tool, _)| grant(tool, tool)));
+    grants
 }
