@@ -10,7 +10,10 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 
+pub(super) use self::folders::is_configuration;
+pub(super) use self::store::Disk;
 use self::walk::{ANY_DEPTH, Walk};
+pub(super) use self::walk::{children, kind_of};
 use super::{Repository, Snapshot, paths};
 
 /// Without git nothing says where a lone file's project ends, so its scripts are looked for this far down.

@@ -9,10 +9,10 @@ use std::time::UNIX_EPOCH;
 use crate::source::snapshot::MAX_FILE_BYTES;
 use crate::source::{Entry, EntryKind, Store, Unreadable, paths};
 
-pub(super) struct Disk {
-    pub(super) root: PathBuf,
+pub(in crate::source) struct Disk {
+    pub(in crate::source) root: PathBuf,
     /// Where the entries are whose names are not UTF-8.
-    pub(super) misnamed: HashMap<String, PathBuf>,
+    pub(in crate::source) misnamed: HashMap<String, PathBuf>,
 }
 
 impl Store for Disk {

@@ -123,13 +123,13 @@ impl Walk {
     }
 }
 
-fn children(folder: &Path) -> io::Result<Vec<(String, PathBuf, FileType)>> {
+pub(in crate::source) fn children(folder: &Path) -> io::Result<Vec<(String, PathBuf, FileType)>> {
     let describe = |child: fs::DirEntry| {
         Ok((paths::from_bytes(child.file_name().as_encoded_bytes()), child.path(), child.file_type()?))
     };
     fs::read_dir(folder)?.map(|child| child.and_then(describe)).collect()
 }
 
-fn kind_of(file_type: FileType) -> EntryKind {
+pub(in crate::source) fn kind_of(file_type: FileType) -> EntryKind {
     if file_type.is_symlink() { EntryKind::Link } else { EntryKind::File }
 }
