@@ -8,6 +8,7 @@ mod finding;
 mod grade;
 mod harness;
 mod model;
+mod package;
 mod policy;
 mod prose;
 mod report;

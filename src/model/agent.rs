@@ -44,3 +44,10 @@ pub(crate) struct Skill {
     /// Approved in advance for the turn that invokes it.
     pub(crate) allowed: Vec<Grant>,
 }
+
+/// What a plugin's manifest says of it.
+#[derive(Debug)]
+pub(crate) struct Plugin {
+    pub(crate) name: Option<Text>,
+    pub(crate) description: Option<Text>,
+}

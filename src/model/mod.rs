@@ -12,9 +12,10 @@ pub(crate) mod wildcard;
 
 use std::sync::Arc;
 
+use crate::source::paths;
 use crate::syntax::data::Defect;
 use crate::syntax::{File, Span, Text};
-pub(crate) use agent::{Agent, Skill};
+pub(crate) use agent::{Agent, Plugin, Skill};
 pub(crate) use coverage::Coverage;
 pub(crate) use hook::{Action, Command, Hook, Occasion};
 pub(crate) use launch::{Package, Registry, program_name};
@@ -66,6 +67,15 @@ pub(crate) struct Role {
 }
 
 impl Role {
+    /// The folder of the skill or plugin that the file at `path` is the head of.
+    pub(crate) fn package<'a>(&self, path: &'a str) -> Option<&'a str> {
+        match self.kind {
+            Kind::Skill => Some(paths::parent(path)),
+            Kind::Manifest if !paths::name(path).starts_with("marketplace") => path.get(..self.root.len()),
+            _ => None,
+        }
+    }
+
     /// Sorts before every other.
     pub(crate) const FIRST: Self = Self { harness: "", root: String::new(), kind: Kind::Instructions };
 }
@@ -92,6 +102,7 @@ pub(crate) struct Config {
     pub(crate) servers: Vec<Server>,
     pub(crate) agent: Option<Agent>,
     pub(crate) skill: Option<Skill>,
+    pub(crate) plugin: Option<Plugin>,
     /// Markdown that the model reads.
     pub(crate) prose: Vec<Text>,
     pub(crate) problems: Vec<Problem>,
@@ -109,6 +120,7 @@ impl Config {
             servers: Vec::new(),
             agent: None,
             skill: None,
+            plugin: None,
             prose: Vec::new(),
             problems: Vec::new(),
         }

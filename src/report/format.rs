@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Report, github, gitlab, html, json, markdown, sarif, text};
+use super::{Report, Subject, github, gitlab, html, json, markdown, packages, sarif, text};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -33,6 +33,8 @@ impl Format {
     /// Text carries ANSI styles, which the caller strips where they are not wanted.
     pub(crate) fn write(self, report: &Report, style: Style, out: &mut dyn Write) -> io::Result<()> {
         let written = match self {
+            Self::Text if let Subject::Packages(purpose) = report.subject => packages::text(report, purpose, style),
+            Self::Markdown if let Subject::Packages(purpose) = report.subject => packages::markdown(report, purpose),
             Self::Text => text::render(report, style),
             Self::Json => json::render(report)?,
             Self::Sarif => sarif::render(report)?,
@@ -93,6 +95,7 @@ mod tests {
             findings: presenter.present(&[found, old.at_most(Severity::Medium, text), accepted]),
             files: vec![Audited { path: file.path().to_owned(), kind: "settings" }],
             skipped: vec![Skipped { path: presenter.redact(text), reason: presenter.redact(text) }],
+            packages: Vec::new(),
         }
     }
 

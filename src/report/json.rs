@@ -22,6 +22,8 @@ struct Document<'a> {
     changes: &'a [Changed],
     files: Vec<String>,
     skipped: &'a [Skipped],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    packages: Option<&'a [super::Vetted]>,
 }
 
 #[derive(Serialize)]
@@ -58,6 +60,7 @@ pub(super) fn render(report: &Report) -> serde_json::Result<String> {
         gate: report.gate,
         subject: match report.subject {
             Subject::Tree => "tree",
+            Subject::Packages(_) => "packages",
             Subject::Staged => "staged",
             Subject::Range { .. } => "range",
         },
@@ -66,6 +69,7 @@ pub(super) fn render(report: &Report) -> serde_json::Result<String> {
         changes: &report.changes,
         files: report.files.iter().map(Audited::shown_path).collect(),
         skipped: &report.skipped,
+        packages: matches!(report.subject, Subject::Packages(_)).then_some(&report.packages),
     })
 }
 

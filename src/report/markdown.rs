@@ -80,7 +80,7 @@ fn folded(title: &str, findings: &[&Reported]) -> String {
     format!("<details><summary>{title} ({})</summary>\n\n{list}\n\n</details>", findings.len())
 }
 
-fn list(items: impl Iterator<Item = String>) -> String {
+pub(super) fn list(items: impl Iterator<Item = String>) -> String {
     capped(items.map(|item| format!("- {item}")), |more| format!("- {more}"))
 }
 

@@ -8,6 +8,7 @@ mod html;
 mod json;
 pub(crate) mod manual;
 mod markdown;
+mod packages;
 mod present;
 mod sarif;
 mod summary;
@@ -23,6 +24,7 @@ use crate::finding::{Severity, Status};
 use crate::grade::Grade;
 use crate::policy::Trust;
 pub(crate) use format::{Format, Style};
+pub(crate) use packages::{Purpose, Vetted};
 pub(crate) use present::Presenter;
 
 /// What was audited.
@@ -31,6 +33,7 @@ pub(crate) enum Subject {
     Tree,
     Staged,
     Range { base: String, head: String },
+    Packages(Purpose),
 }
 
 /// Which findings of a diff are graded.
@@ -73,6 +76,8 @@ pub struct Report {
     /// Sorted by path.
     pub(crate) files: Vec<Audited>,
     pub(crate) skipped: Vec<Skipped>,
+    /// Worst first.
+    pub(crate) packages: Vec<Vetted>,
 }
 
 /// A finding, fit to be shown.
@@ -136,6 +141,29 @@ pub(crate) struct Skipped {
 }
 
 impl Report {
+    /// A report of nothing, which passes.
+    pub(crate) fn empty(subject: Subject) -> Self {
+        Self {
+            subject,
+            gate: Gate::New,
+            min_grade: Grade::B,
+            score: 100,
+            passed: true,
+            findings: Vec::new(),
+            resolved: Vec::new(),
+            changes: Vec::new(),
+            abilities: Vec::new(),
+            fail_on_widen: false,
+            fail_on_loosen: false,
+            trusted: None,
+            approval_label: None,
+            policy: None,
+            files: Vec::new(),
+            skipped: Vec::new(),
+            packages: Vec::new(),
+        }
+    }
+
     /// The letter for the findings that the gate judged.
     pub fn grade(&self) -> Grade {
         Grade::of(self.score)

@@ -9,7 +9,7 @@ use crate::policy::Trust;
 
 impl Report {
     pub(super) fn is_diff(&self) -> bool {
-        self.subject != Subject::Tree
+        matches!(self.subject, Subject::Staged | Subject::Range { .. })
     }
 
     /// Whether `finding` counts towards the grade.

@@ -77,7 +77,7 @@ fn change(Changed { direction, summary, at, .. }: &Changed) -> String {
     format!("  {colour}{:8}{colour:#} {summary} {DIM}({at}){DIM:#}\n", direction.name())
 }
 
-fn annotated(finding: &Reported, blocks: bool) -> String {
+pub(super) fn annotated(finding: &Reported, blocks: bool) -> String {
     let at = &finding.at;
     let (beside, elsewhere): (Vec<_>, Vec<_>) = finding
         .steps

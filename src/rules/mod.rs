@@ -9,6 +9,7 @@ mod flow;
 mod hidden;
 mod hooks;
 mod instructions;
+mod packages;
 mod permissions;
 pub(crate) mod policy;
 mod secrets;
@@ -33,6 +34,7 @@ const FAMILIES: &[Family] = &[
     hooks::FAMILY,
     code::FAMILY,
     servers::FAMILY,
+    packages::FAMILY,
     files::FAMILY,
     policy::FAMILY,
 ];

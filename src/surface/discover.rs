@@ -15,6 +15,9 @@ const MAX_LINK_DEPTH: usize = 4;
 /// Links to folders followed in all, since a few that point at each other make very many paths.
 const MAX_FOLDER_LINKS: usize = 20_000;
 
+/// Where skills keep their files, by the specification and by habit.
+const SKILL_FOLDERS: &[&str] = &["scripts", "references", "reference", "resources", "assets", "templates"];
+
 /// The real path of an entrance, and the part that it plays.
 pub(super) type Key = (String, Role);
 
@@ -188,7 +191,24 @@ impl<'a> Discovery<'a> {
         folders.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.len()));
         let mut seen = HashSet::new();
         for (folder, role) in folders.iter().filter(|(folder, _)| seen.insert(folder)) {
-            self.walk(folder, folder, Some(&harness::bundled(role, folder)), 1);
+            let bundle = harness::bundled(role, folder);
+            // A repository that offers a skill at its top is mostly application code.
+            if folder.is_empty()
+                && (self.snapshot.get(".gitignore").is_some() || !self.snapshot.under(".github").is_empty())
+            {
+                SKILL_FOLDERS.iter().for_each(|inner| self.walk(inner, inner, Some(&bundle), 1));
+            } else {
+                self.walk(folder, folder, Some(&bundle), 1);
+            }
+        }
+    }
+
+    /// Takes every file at or in `path` that has no other part to play.
+    pub(super) fn add_whole(&mut self, path: &str) {
+        let bundle = harness::bundled(&Role::FIRST, path);
+        self.walk(path, path, Some(&bundle), 1);
+        if self.snapshot.get(path).is_some_and(|entry| entry.kind == EntryKind::File) {
+            self.add(path, path, Some(&bundle), None);
         }
     }
 }

@@ -3,6 +3,7 @@
 mod discover;
 mod follow;
 mod links;
+mod packages;
 mod run;
 mod select;
 mod unit;
@@ -15,6 +16,7 @@ use crate::model::{Config, Coverage, Decision, Grant, Kind, Server};
 use crate::policy::Policy;
 use crate::prose::Document;
 use crate::syntax::File;
+pub(crate) use packages::Parcel;
 pub(crate) use run::{Origin, Run, Trigger};
 pub(crate) use unit::{Loaded, Unit};
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::discover::{Discovery, Entrance, Key};
+use super::discover::{Discovery, Key};
 use super::{Surface, Unit, merges};
+use crate::model::Kind;
 use crate::policy::Policy;
 use crate::source::{Diff, Snapshot, paths};
 
@@ -15,6 +16,7 @@ const PARALLEL_FROM: usize = 24;
 
 impl Surface {
     /// All that an agent loads from `snapshot`.
+    #[cfg(test)]
     pub(crate) fn of(snapshot: &Snapshot) -> Self {
         Self::within(snapshot, &[String::new()], false, &Arc::default())
     }
@@ -82,11 +84,12 @@ fn referrers(
     is_touched: &(dyn Fn(&str) -> bool + Sync),
 ) -> BTreeMap<Key, Unit> {
     let others = discovery.entrances.iter().filter(|(key, _)| !touched.is_empty() && !wanted.contains(key)).collect();
-    let units = each(others, |key, entrance| {
-        Unit::load_if_it_refers(snapshot, key, entrance, touched)
-            .filter(|unit| unit.consulted.iter().any(|path| is_touched(path)))
+    let units = each(others, |(key, entrance): (&Key, _)| {
+        let unit = Unit::load_if_it_refers(snapshot, key, entrance, touched)
+            .filter(|unit| unit.consulted.iter().any(|path| is_touched(path)))?;
+        Some((key.clone(), unit))
     });
-    units.into_iter().filter_map(|(key, unit)| Some((key, unit?))).collect()
+    units.into_iter().flatten().collect()
 }
 
 /// Loads `wanted`, and as context the settings that merge with them.
@@ -97,12 +100,18 @@ fn load(
     mut units: BTreeMap<Key, Unit>,
     policy: &Arc<Policy>,
 ) -> Surface {
-    let project = |(_, role): &Key| merges(role.kind).then(|| (role.harness, role.root.clone()));
-    let projects: HashSet<_> = wanted.iter().filter_map(project).collect();
-    let is_needed = |key: &Key| wanted.contains(key) || project(key).is_some_and(|project| projects.contains(&project));
+    // A package is judged as a whole too: what one file does is set against what another says.
+    let group = |(path, role): &Key| match role.kind {
+        Kind::Skill => Some(("", paths::parent(path).to_owned())),
+        Kind::Bundled => Some(("", role.root.clone())),
+        kind => (merges(kind) || kind == Kind::Manifest).then(|| (role.harness, role.root.clone())),
+    };
+    let groups: HashSet<_> = wanted.iter().filter_map(group).collect();
+    let is_needed = |key: &Key| wanted.contains(key) || group(key).is_some_and(|group| groups.contains(&group));
     let missing = discovery.entrances.iter().filter(|(key, _)| is_needed(key) && !units.contains_key(key)).collect();
     let mut skipped = Vec::new();
-    for (key, loaded) in each(missing, |key, entrance| Unit::load(snapshot, key, entrance)) {
+    for (key, loaded) in each(missing, |(key, entrance): (&Key, _)| (key.clone(), Unit::load(snapshot, key, entrance)))
+    {
         match loaded {
             Ok(unit) => drop(units.insert(key.clone(), Unit { is_context: !wanted.contains(&key), ..unit })),
             Err(reason) => skipped.push((key.0, reason)),
@@ -111,13 +120,29 @@ fn load(
     Surface { units: units.into_values().collect(), skipped, policy: policy.clone() }
 }
 
-fn each<T: Send>(entrances: Vec<(&Key, &Entrance)>, work: impl Fn(&Key, &Entrance) -> T + Sync) -> Vec<(Key, T)> {
-    let one = |(key, entrance): (&Key, &Entrance)| (key.clone(), work(key, entrance));
+/// Loads the entrances of `keys` and no others.
+pub(super) fn load_exactly(
+    snapshot: &Snapshot,
+    discovery: &Discovery<'_>,
+    keys: &BTreeSet<Key>,
+    policy: &Arc<Policy>,
+) -> Surface {
+    let mut surface = Surface { policy: policy.clone(), ..Surface::default() };
+    for (key, entrance) in keys.iter().filter_map(|key| discovery.entrances.get_key_value(key)) {
+        match Unit::load(snapshot, key, entrance) {
+            Ok(unit) => surface.units.push(unit),
+            Err(reason) => surface.skipped.push((key.0.clone(), reason)),
+        }
+    }
+    surface
+}
+
+/// Maps `items` in order, on every core if there are enough of them.
+pub(super) fn each<I: Send, T: Send>(items: Vec<I>, work: impl Fn(I) -> T + Sync + Send) -> Vec<T> {
     // Syntax trees are walked recursively, to a bounded depth that still wants a large stack.
-    match (entrances.len() >= PARALLEL_FROM)
-        .then(|| rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_BYTES).build())
+    match (items.len() >= PARALLEL_FROM).then(|| rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_BYTES).build())
     {
-        Some(Ok(pool)) => pool.install(|| entrances.into_par_iter().map(one).collect()),
-        _ => entrances.into_iter().map(one).collect(),
+        Some(Ok(pool)) => pool.install(|| items.into_par_iter().map(work).collect()),
+        _ => items.into_iter().map(work).collect(),
     }
 }

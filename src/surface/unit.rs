@@ -90,6 +90,10 @@ impl Unit {
             );
             runs.extend(document.snippets.iter().filter_map(|snippet| snippet_run(snippet, chain)));
         }
+        // No harness loads a plugin's README, but it is where the plugin says what it does.
+        if config.role.kind == Kind::Manifest {
+            paths::join(&config.role.root, "README.md").and_then(|path| follower.open(&path));
+        }
         let State { opened, mut consulted, problems } = follower.state.into_inner();
         consulted.extend(super::links::note_denied(snapshot, &mut config));
         config.problems.extend(problems);

@@ -2,7 +2,7 @@
 
 use super::{hooks_and_servers, hooks_file, project_servers, settings};
 use crate::harness::{Reader, shapes};
-use crate::model::{Action, Command, Config, Hook, Kind, Marketplace, Occasion, Role, Setting};
+use crate::model::{Action, Command, Config, Hook, Kind, Marketplace, Occasion, Plugin, Role, Setting};
 use crate::source::paths;
 use crate::syntax::data::json::{self, Dialect};
 use crate::syntax::data::{Node, Parsed};
@@ -70,6 +70,8 @@ fn listed(marketplace: &Node) -> impl Iterator<Item = &Node> {
 
 pub(super) fn manifest(config: &mut Config) {
     if let Some(root) = shapes::json(config, Dialect::Strict) {
+        config.plugin =
+            Some(Plugin { name: root.text_at("name").cloned(), description: root.text_at("description").cloned() });
         inline_parts(config, &root);
     }
 }

@@ -21,6 +21,7 @@ const RESOLVED: &str = "resolved";
 
 pub(super) fn render(report: &Report) -> String {
     let subject = match &report.subject {
+        Subject::Packages(_) => "the packages, taken whole".to_owned(),
         Subject::Tree => "the working tree".to_owned(),
         Subject::Staged => "the staged change".to_owned(),
         Subject::Range { base, head } => format!("the change from {} to {}", Text(base), Text(head)),

@@ -1,5 +1,7 @@
 //! The pipeline: from files to what an agent loads, to findings, to a graded report.
 
+mod vet;
+
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
@@ -13,6 +15,8 @@ use crate::source::{self, Diff, Snapshot, Tree};
 use crate::surface::Surface;
 use crate::syntax::File;
 use crate::{change, rules};
+
+pub(crate) use vet::{Vetting, vet};
 
 /// What the command line asks of the gate. What it leaves open is for the policy to say.
 #[derive(Clone, Debug, Default)]
@@ -162,5 +166,6 @@ fn report(
         findings: presenter.present(findings),
         files: head.files().map(|(file, kind)| Audited { path: file.path().to_owned(), kind }).collect(),
         skipped: skipped.collect(),
+        packages: Vec::new(),
     }
 }

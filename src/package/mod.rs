@@ -1,0 +1,78 @@
+//! Skills and plugins: what they say of themselves, what they do, and the verdict on their findings.
+
+mod conduct;
+mod promises;
+mod review;
+mod verdict;
+
+use std::collections::BTreeMap;
+
+use crate::model::Kind;
+use crate::source::paths;
+use crate::surface::{Surface, Unit};
+use crate::syntax::Text;
+pub(crate) use conduct::{Deed, Sort};
+pub(crate) use review::{Check, Remark};
+pub(crate) use verdict::{Judgement, Verdict};
+
+pub(crate) struct Package<'a> {
+    units: Vec<&'a Unit>,
+    /// All that it says in words, in lower case.
+    documentation: String,
+}
+
+/// Each skill and plugin in `surface`. A file belongs to the nearest one around it.
+pub(crate) fn all(surface: &Surface) -> Vec<Package<'_>> {
+    let mut members: BTreeMap<&str, Vec<&Unit>> =
+        surface.configs().filter_map(|config| Some((config.role.package(config.file.path())?, Vec::new()))).collect();
+    for unit in &surface.units {
+        // A project's own settings are no part of a skill that it keeps at its root.
+        let belongs = unit.config.role.kind != Kind::Settings;
+        let nearest = paths::ancestors(unit.config.file.path()).find(|folder| belongs && members.contains_key(folder));
+        nearest.and_then(|folder| members.get_mut(folder)).into_iter().for_each(|units| units.push(unit));
+    }
+    members.into_values().map(Package::of).collect()
+}
+
+impl<'a> Package<'a> {
+    pub(crate) fn of(mut units: Vec<&'a Unit>) -> Self {
+        // The outermost manifest or skill speaks for the whole.
+        units.sort_by_key(|unit| {
+            let path = unit.config.file.path();
+            unit.config
+                .role
+                .package(path)
+                .map_or((usize::MAX, true), |folder| (folder.len(), unit.config.role.kind == Kind::Skill))
+        });
+        let own = units.iter().filter(|unit| !unit.config.prose.is_empty()).map(|unit| &unit.config.file);
+        let readmes = units
+            .iter()
+            .flat_map(|unit| &unit.reached)
+            .map(|(file, _)| file)
+            .filter(|file| paths::extension(file.path()) == "md");
+        let documentation = own.chain(readmes).map(|file| file.text().to_lowercase()).collect::<Vec<_>>().join("\n");
+        Self { units, documentation }
+    }
+
+    pub(crate) fn name(&self) -> Option<&'a Text> {
+        let config = &self.units.first().filter(|_| self.is_packaged())?.config;
+        config.skill.as_ref().map_or_else(|| config.plugin.as_ref()?.name.as_ref(), |skill| skill.name.as_ref())
+    }
+
+    pub(crate) fn description(&self) -> Option<&'a Text> {
+        let config = &self.units.first().filter(|_| self.is_packaged())?.config;
+        config
+            .skill
+            .as_ref()
+            .map_or_else(|| config.plugin.as_ref()?.description.as_ref(), |skill| skill.description.as_ref())
+    }
+
+    /// Whether it is a skill or a plugin, and not loose configuration.
+    pub(crate) fn is_packaged(&self) -> bool {
+        self.units.first().is_some_and(|unit| unit.config.role.package(unit.config.file.path()).is_some())
+    }
+
+    fn mentions(&self, words: &[&str]) -> bool {
+        words.iter().any(|word| self.documentation.contains(word))
+    }
+}
