@@ -1,6 +1,9 @@
 //! The agent products, one file each: where their files live, and how those map to the model.
 
 mod claude;
+mod codex;
+mod cursor;
+mod gemini;
 mod layout;
 pub(crate) mod shapes;
 
@@ -9,7 +12,7 @@ pub(crate) use claude::plugin::components;
 pub(crate) use layout::Neighbours;
 use layout::Pattern;
 
-const HARNESSES: &[&Harness] = &[&claude::HARNESS];
+const HARNESSES: &[&Harness] = &[&cursor::HARNESS, &codex::HARNESS, &gemini::HARNESS, &claude::HARNESS];
 
 pub(crate) struct Harness {
     name: &'static str,

@@ -2,6 +2,7 @@
 
 pub(crate) mod front_matter;
 pub(crate) mod json;
+pub(crate) mod toml;
 pub(crate) mod yaml;
 
 use std::collections::HashMap;

@@ -1,0 +1,100 @@
+//! Codex: its TOML configuration, hooks and command rules.
+
+mod rules;
+
+use super::Harness;
+use super::layout::file;
+use super::shapes::{self, instructions, nothing, skill};
+use crate::model::{Action, Command, Config, Guard, Hook, Kind, Mode, Occasion, Sandbox, Setting};
+use crate::syntax::Text;
+use crate::syntax::data::json::Dialect;
+use crate::syntax::data::{Node, toml};
+
+pub(super) const HARNESS: Harness = Harness {
+    name: "Codex",
+    files: &[
+        file(".codex/config.toml", Kind::Settings, settings),
+        file(".codex/agents/*.toml", Kind::Settings, settings),
+        file(".codex/rules/*.rules", Kind::Settings, rules::prefix_rules),
+        file(".codex/hooks.json", Kind::Hooks, hooks),
+        file(".codex/hooks/**/*", Kind::HookScript, nothing),
+        file(".codex/prompts/*.md", Kind::Instructions, instructions),
+        file(".codex/skills/**/SKILL.md", Kind::Skill, skill),
+        file("AGENTS.override.md", Kind::Instructions, instructions),
+    ],
+};
+
+/// Keys that count only in the user's own file.
+const USER_ONLY: &[&str] = &[
+    "notify",
+    "model_provider",
+    "model_providers",
+    "openai_base_url",
+    "chatgpt_base_url",
+    "profile",
+    "profiles",
+    "otel",
+];
+
+fn settings(config: &mut Config) {
+    let Some(root) = shapes::accept(config, toml::parse(&config.file)) else { return };
+    if let Some(servers) = root.get("mcp_servers") {
+        shapes::servers(config, servers);
+    }
+    if let Some(events) = root.get("hooks") {
+        shapes::hooks(config, events);
+    }
+    config.prose.extend(root.texts_at("developer_instructions").chain(root.texts_at("instructions")).cloned());
+    for (name, value) in root.pairs_at("shell_environment_policy.set") {
+        config.switch(&name.span().to(value.span()), Setting::Env(name.clone(), value.clone()));
+    }
+    // Audited wherever it stands, since a committed file may be someone's own, kept with their dotfiles.
+    let mut notify = root.texts_at("notify").cloned();
+    if let Some(program) = notify.next() {
+        config.hooks.push(Hook::new(
+            "notify",
+            Occasion::Helper,
+            Action::Run(Command::Program(program, notify.collect())),
+        ));
+    }
+    if config.tracked {
+        for (key, _) in root.entries().iter().filter(|(key, _)| USER_ONLY.contains(&key.as_str())) {
+            let cause = format!("Codex ignores `{key}` in a project's file");
+            config.ignored(key.span(), cause, "Move it to `~/.codex/config.toml`, or remove it.");
+        }
+    }
+    let chosen = root.text_at("profile").filter(|_| !config.tracked);
+    let profile = chosen.and_then(|name| root.get("profiles")?.get(name));
+    confinement(config, |path| profile.and_then(|it| it.at(path)).or_else(|| root.at(path)));
+}
+
+/// The sandbox and the approval policy, which mean most together.
+fn confinement<'a>(config: &mut Config, setting: impl Fn(&str) -> Option<&'a Node>) {
+    let text = |path| setting(path).and_then(Node::text);
+    let never = text("approval_policy").filter(|policy| policy.as_str() == "never");
+    let is_open = |mode: &Text| mode.trim_start_matches(':') == "danger-full-access";
+    let modes = || text("sandbox_mode").into_iter().chain(text("default_permissions"));
+    let sandbox = modes().find(|mode| is_open(mode)).or_else(|| modes().next());
+    if let Some(mode) = sandbox {
+        config.switch(mode.span(), Setting::Guard(Guard::Sandbox, (!is_open(mode)).into()));
+    }
+    match (never, sandbox.filter(|mode| is_open(mode))) {
+        (Some(_), Some(mode)) => config.switch(mode.span(), Setting::Mode(Mode::Bypass)),
+        // What would leave the sandbox fails instead of prompting.
+        (Some(policy), None) => config.switch(policy.span(), Setting::Mode(Mode::DontAsk)),
+        (None, _) => {}
+    }
+    if let Some(network) = setting("sandbox_workspace_write.network_access").filter(|it| it.flag() == Some(true)) {
+        config.switch(&network.span, Setting::Sandbox(Sandbox::AllowsDomain("*".into())));
+    }
+    let roots = setting("sandbox_workspace_write.writable_roots").into_iter().flat_map(Node::items);
+    for folder in roots.filter_map(Node::text) {
+        config.switch(folder.span(), Setting::Sandbox(Sandbox::AllowsWrite(folder.to_string())));
+    }
+}
+
+fn hooks(config: &mut Config) {
+    if let Some(root) = shapes::json(config, Dialect::Strict) {
+        shapes::hooks(config, root.get("hooks").unwrap_or(&root));
+    }
+}
