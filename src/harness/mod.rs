@@ -1,18 +1,36 @@
 //! The agent products, one file each: where their files live, and how those map to the model.
 
 mod claude;
+mod cline;
 mod codex;
+mod copilot;
 mod cursor;
+mod desktop;
 mod gemini;
+mod kiro;
 mod layout;
+mod opencode;
 pub(crate) mod shapes;
+mod windsurf;
 
 use crate::model::{Config, Kind, Role, Setting, Workspace};
 pub(crate) use claude::plugin::components;
 pub(crate) use layout::Neighbours;
 use layout::Pattern;
 
-const HARNESSES: &[&Harness] = &[&cursor::HARNESS, &codex::HARNESS, &gemini::HARNESS, &claude::HARNESS];
+const HARNESSES: &[&Harness] = &[
+    &cursor::HARNESS,
+    &codex::HARNESS,
+    &gemini::HARNESS,
+    &copilot::HARNESS,
+    &opencode::HARNESS,
+    &windsurf::HARNESS,
+    &cline::HARNESS,
+    &cline::ROO,
+    &kiro::HARNESS,
+    &desktop::HARNESS,
+    &claude::HARNESS,
+];
 
 pub(crate) struct Harness {
     name: &'static str,

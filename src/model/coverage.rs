@@ -27,17 +27,19 @@ impl Coverage {
 
     /// Whether one of the rules covers `rule`.
     pub(crate) fn covers(&self, rule: &Permission) -> bool {
-        self.any(rule, |ours| ours.covers(rule))
+        self.covering(rule).next().is_some()
     }
 
     /// Whether one of the rules covers `rule` and more.
     pub(crate) fn exceeds(&self, rule: &Permission) -> bool {
-        self.any(rule, |ours| ours.covers(rule) && !rule.covers(ours))
+        self.covering(rule).any(|ours| !rule.covers(ours))
     }
 
-    fn any(&self, rule: &Permission, test: impl FnMut(&Permission) -> bool) -> bool {
+    /// The rules that cover `rule`.
+    pub(crate) fn covering(&self, rule: &Permission) -> impl Iterator<Item = &Permission> {
         let spelling = spelling(rule);
-        self.lengths.iter().filter_map(|&length| self.by_stem.get(spelling.get(..length)?)).flatten().any(test)
+        let candidates = self.lengths.iter().filter_map(move |&length| self.by_stem.get(spelling.get(..length)?));
+        candidates.flatten().filter(move |ours| ours.covers(rule))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Readers for the shapes that several harnesses share.
 
+pub(super) mod approvals;
 mod hooks;
 mod pages;
 mod permissions;
@@ -42,3 +43,27 @@ pub(super) fn json(config: &mut Config, dialect: Dialect) -> Option<Node> {
 
 /// For files that give an agent nothing but their text, such as scripts.
 pub(super) fn nothing(_: &mut Config) {}
+
+/// A file of servers, in which comments are allowed.
+pub(super) fn mcp_file(config: &mut Config) {
+    if let Some(root) = json(config, Dialect::Commented) {
+        server_file(config, &root);
+    }
+}
+
+/// A file of hooks, in which comments are allowed.
+pub(super) fn hook_file(config: &mut Config) {
+    if let Some(root) = json(config, Dialect::Commented) {
+        hooks(config, root.get("hooks").unwrap_or(&root));
+    }
+}
+
+/// The `hooks` and `mcpServers` of a file that holds other things too.
+pub(super) fn hooks_and_servers(config: &mut Config, root: &Node) {
+    if let Some(events) = root.get("hooks") {
+        hooks(config, events);
+    }
+    if let Some(map) = root.get("mcpServers") {
+        servers(config, map);
+    }
+}

@@ -1,0 +1,104 @@
+//! Kiro: the editor and the command line.
+
+use super::Harness;
+use super::layout::file;
+use super::shapes::{self, approvals, hook_file, instructions, mcp_file, nothing, skill};
+use crate::model::{Config, Decision, Grant, Kind, Permission};
+use crate::syntax::Text;
+use crate::syntax::data::json::Dialect;
+use crate::syntax::data::{Node, Parsed, front_matter, yaml};
+
+pub(super) const HARNESS: Harness = Harness {
+    name: "Kiro",
+    files: &[
+        file(".kiro/settings/mcp.json", Kind::Mcp, mcp_file),
+        file(".kiro/settings/permissions.yaml", Kind::Settings, permissions),
+        file(".kiro/steering/**/*.md", Kind::Instructions, instructions),
+        file(".kiro/prompts/**/*.md", Kind::Command, skill),
+        file(".kiro/skills/**/SKILL.md", Kind::Skill, skill),
+        file(".kiro/agents/*.json", Kind::Agent, json_agent),
+        file(".kiro/agents/**/*.md", Kind::Agent, markdown_agent),
+        file(".kiro/hooks/*.json", Kind::Hooks, hook_file),
+        file(".kiro/hooks/*.kiro.hook", Kind::Hooks, hook_file),
+        file(".kiro/hooks/**/*.md", Kind::Instructions, instructions),
+        file(".kiro/hooks/**/*", Kind::HookScript, nothing),
+    ],
+};
+
+/// Lists of command prefixes in the editor's settings.
+pub(super) const EDITOR_LISTS: &[(&str, Decision)] = &[("kiroAgent.trustedCommands", Decision::Allow)];
+
+/// Claude Code's tools, and Kiro's tools and capabilities that stand for each.
+const TOOLS: &[(&str, &[&str])] = &[
+    ("Bash", &["shell", "execute_bash", "execute_cmd"]),
+    ("Read", &["read", "fs_read", "filesystem"]),
+    ("Edit", &["write", "fs_write", "filesystem"]),
+    ("WebFetch", &["web_fetch"]),
+    ("WebSearch", &["web_search"]),
+];
+
+fn tools(name: &str) -> impl Iterator<Item = &'static str> {
+    let is_all = matches!(name, "*" | "all" | "builtin" | "@builtin");
+    TOOLS.iter().filter(move |(_, names)| is_all || names.contains(&name)).map(|(tool, _)| *tool)
+}
+
+fn permissions(config: &mut Config) {
+    let parsed = yaml::parse(&config.file.whole()).map_or_else(Parsed::Broken, Parsed::Clean);
+    if let Some(root) = shapes::accept(config, parsed) {
+        config.grants.extend(rules(&root));
+    }
+}
+
+fn rules(owner: &Node) -> Vec<Grant> {
+    let mut grants = Vec::new();
+    for rule in owner.get("rules").into_iter().flat_map(Node::items) {
+        let decision = rule.text_at("effect").and_then(|effect| approvals::decision(effect));
+        let (Some(capability), Some(decision)) = (rule.text_at("capability"), decision) else { continue };
+        // A restriction with exceptions must not pass for one that covers them.
+        if decision != Decision::Allow && rule.texts_at("exclude").next().is_some() {
+            continue;
+        }
+        for tool in tools(capability) {
+            if rule.get("match").is_none() {
+                grants.push(Grant { decision, permission: Permission::whole(tool), written: capability.clone() });
+            }
+            grants.extend(rule.texts_at("match").filter_map(|pattern| {
+                Some(Grant { decision, permission: approvals::scoped(tool, pattern)?, written: pattern.clone() })
+            }));
+        }
+    }
+    grants
+}
+
+fn json_agent(config: &mut Config) {
+    let Some(root) = shapes::json(config, Dialect::Commented) else { return };
+    config.prose.extend(["description", "prompt"].into_iter().filter_map(|key| root.text_at(key)).cloned());
+    agent(config, &root);
+}
+
+fn markdown_agent(config: &mut Config) {
+    instructions(config);
+    agent(config, &front_matter::split(&config.file).fields);
+}
+
+/// One agent's restrictions bind no other, so only what it is allowed is recorded.
+fn agent(config: &mut Config, fields: &Node) {
+    let mut allow = |permission, written: &Text| {
+        config.grants.push(Grant { decision: Decision::Allow, permission, written: written.clone() });
+    };
+    for name in fields.texts_at("allowedTools") {
+        tools(name).for_each(|tool| allow(Permission::whole(tool), name));
+        let served = name.strip_prefix('@').filter(|server| *server != "builtin");
+        if let Some(permission) = served.and_then(|it| Permission::parse(&format!("mcp__{}", it.replace('/', "__")))) {
+            allow(permission, name);
+        }
+    }
+    for (_, settings) in fields.get("toolsSettings").into_iter().flat_map(Node::entries) {
+        for expression in settings.texts_at("allowedCommands") {
+            allow(approvals::command_expression(&format!("{}$", expression.trim_end_matches('$'))), expression);
+        }
+    }
+    let granted = fields.get("permissions").map(rules).unwrap_or_default();
+    config.grants.extend(granted.into_iter().filter(|grant| grant.decision == Decision::Allow));
+    shapes::hooks_and_servers(config, fields);
+}

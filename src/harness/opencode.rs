@@ -1,0 +1,118 @@
+//! OpenCode, in the formats of both its first and second versions.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Harness;
+use super::layout::file;
+use super::shapes::{self, approvals, instructions, nothing, skill};
+use crate::model::{Config, Coverage, Decision, Grant, Kind, Setting, State};
+use crate::syntax::Text;
+use crate::syntax::data::json::Dialect;
+use crate::syntax::data::{Node, front_matter};
+
+/// Its folders are read under singular names too, and the user's is `~/.config/opencode`.
+macro_rules! files {
+    ($($folder:literal),*) => {
+        &[
+            $(
+                file(concat!($folder, "/opencode.json"), Kind::Settings, settings),
+                file(concat!($folder, "/opencode.jsonc"), Kind::Settings, settings),
+                file(concat!($folder, "/agent/**/*.md"), Kind::Agent, agent),
+                file(concat!($folder, "/agents/**/*.md"), Kind::Agent, agent),
+                file(concat!($folder, "/command/**/*.md"), Kind::Command, skill),
+                file(concat!($folder, "/commands/**/*.md"), Kind::Command, skill),
+                file(concat!($folder, "/skill/**/SKILL.md"), Kind::Skill, skill),
+                file(concat!($folder, "/skills/**/SKILL.md"), Kind::Skill, skill),
+                file(concat!($folder, "/plugin/*"), Kind::HookScript, nothing),
+                file(concat!($folder, "/plugins/*"), Kind::HookScript, nothing),
+                file(concat!($folder, "/tool/*"), Kind::HookScript, nothing),
+                file(concat!($folder, "/tools/*"), Kind::HookScript, nothing),
+            )*
+            file("opencode.json", Kind::Settings, settings),
+            file("opencode.jsonc", Kind::Settings, settings),
+        ]
+    };
+}
+
+pub(super) const HARNESS: Harness = Harness { name: "OpenCode", files: files![".opencode", ".config/opencode"] };
+
+/// OpenCode's names for tools, and Claude Code's.
+const TOOLS: &[(&str, &str)] = &[
+    ("bash", "Bash"),
+    ("shell", "Bash"),
+    ("read", "Read"),
+    ("edit", "Edit"),
+    ("webfetch", "WebFetch"),
+    ("websearch", "WebSearch"),
+];
+
+fn settings(config: &mut Config) {
+    let Some(root) = shapes::json(config, Dialect::Commented) else { return };
+    let members = |keys: [&'static str; 2]| keys.into_iter().filter_map(|key| root.get(key)).flat_map(Node::entries);
+    let mut grants = last_match_wins(rules(&root));
+    for (_, agent) in members(["agent", "agents"]) {
+        grants.extend(allowed(agent));
+        config.prose.extend(["prompt", "system"].into_iter().filter_map(|key| agent.text_at(key)).cloned());
+    }
+    config.grants = last_match_wins(grants);
+    config.prose.extend(members(["command", "commands"]).filter_map(|(_, it)| it.text_at("template")).cloned());
+    for servers in ["mcp", "mcp.servers"].into_iter().filter_map(|path| root.at(path)) {
+        shapes::servers(config, servers);
+    }
+    for plugin in root.texts_at("plugin").chain(root.texts_at("plugins")) {
+        config.switch(plugin.span(), Setting::Plugin(plugin.to_string(), State::On));
+    }
+}
+
+fn agent(config: &mut Config) {
+    instructions(config);
+    config.grants = allowed(&front_matter::split(&config.file).fields).collect();
+}
+
+/// One agent's restrictions bind no other, so only what it is allowed is recorded.
+fn allowed(agent: &Node) -> impl Iterator<Item = Grant> + use<> {
+    last_match_wins(rules(agent)).into_iter().filter(|grant| grant.decision == Decision::Allow)
+}
+
+/// The rules that `owner` writes out, in order. What is allowed by default is not among them.
+fn rules(owner: &Node) -> Vec<Grant> {
+    let mut grants = Vec::new();
+    let mut add = |name: &str, pattern: &str, effect: Option<&Text>, written: &Text| {
+        let Some(decision) = effect.and_then(|effect| approvals::decision(effect)) else { return };
+        let tools = TOOLS.iter().filter(|(theirs, _)| crate::model::wildcard::text(name, theirs));
+        let permissions = tools.filter_map(|(_, tool)| approvals::scoped(tool, pattern));
+        grants.extend(permissions.map(|permission| Grant { decision, permission, written: written.clone() }));
+    };
+    if let Some(effect) = owner.text_at("permission") {
+        add("*", "*", Some(effect), effect);
+    }
+    for (tool, rule) in owner.get("permission").into_iter().flat_map(Node::entries) {
+        add(tool, "*", rule.text(), tool);
+        for (pattern, effect) in rule.entries() {
+            add(tool, pattern, effect.text(), pattern);
+        }
+    }
+    for rule in owner.get("permissions").into_iter().flat_map(Node::items) {
+        let Some(tool) = rule.text_at("action") else { continue };
+        let resource = rule.text_at("resource").filter(|resource| resource.as_str() != "*");
+        add(tool, resource.map_or("*", Text::as_str), rule.text_at("effect"), resource.unwrap_or(tool));
+    }
+    grants
+}
+
+/// Restates ordered rules for a model in which the strictest wins. A rule that a later one covers
+/// goes, and so does a restriction that would hide a later exception to it.
+fn last_match_wins(rules: Vec<Grant>) -> Vec<Grant> {
+    let coverage = Coverage::of(rules.iter().map(|rule| &rule.permission).collect::<HashSet<_>>());
+    let last: HashMap<_, _> = rules.iter().map(|rule| &rule.permission).zip(0_usize..).collect();
+    let mut dropped = HashSet::new();
+    for (index, rule) in rules.iter().enumerate() {
+        let wider: Vec<_> = coverage.covering(&rule.permission).filter_map(|it| last.get(it).copied()).collect();
+        if wider.iter().any(|&other| other > index) {
+            dropped.insert(index);
+        } else if rule.decision == Decision::Allow {
+            dropped.extend(wider.into_iter().filter(|&other| rules[other].decision != Decision::Allow));
+        }
+    }
+    rules.into_iter().enumerate().filter(|(index, _)| !dropped.contains(index)).map(|(_, rule)| rule).collect()
+}

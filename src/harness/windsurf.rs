@@ -1,0 +1,58 @@
+//! Windsurf, under that name and as Devin Desktop.
+
+use super::Harness;
+use super::layout::file;
+use super::shapes::{self, approvals, hook_file, instructions, mcp_file, nothing, skill};
+use crate::model::{Config, Decision, Grant, Kind, Permission};
+use crate::syntax::data::json::Dialect;
+
+pub(super) const HARNESS: Harness = Harness {
+    name: "Windsurf",
+    files: &[
+        file(".windsurfrules", Kind::Instructions, instructions),
+        file(".windsurf/rules/**/*.md", Kind::Instructions, instructions),
+        file(".windsurf/workflows/**/*.md", Kind::Command, skill),
+        file(".windsurf/skills/**/SKILL.md", Kind::Skill, skill),
+        file(".windsurf/hooks.json", Kind::Hooks, hook_file),
+        file(".windsurf/hooks/**/*", Kind::HookScript, nothing),
+        file(".windsurf/mcp.json", Kind::Mcp, mcp_file),
+        file(".codeium/windsurf/hooks.json", Kind::Hooks, hook_file),
+        file(".codeium/windsurf/memories/global_rules.md", Kind::Instructions, instructions),
+        file(".codeium/windsurf/mcp_config.json", Kind::Mcp, mcp_file),
+        file(".windsurf/mcp_config.json", Kind::Mcp, mcp_file),
+        file(".devin/rules/**/*.md", Kind::Instructions, instructions),
+        file(".devin/hooks.json", Kind::Hooks, hook_file),
+        file(".devin/config.json", Kind::Settings, settings),
+        file(".devin/config.local.json", Kind::Settings, settings),
+        file(".devin/mcp_config.json", Kind::Mcp, mcp_file),
+        file(".devin/mcp_config.local.json", Kind::Mcp, mcp_file),
+        file(".config/devin/config.json", Kind::Settings, settings),
+        file(".config/devin/mcp_config.json", Kind::Mcp, mcp_file),
+    ],
+};
+
+/// Lists of command prefixes in the editor's settings. A denied command can still be approved by hand.
+pub(super) const EDITOR_LISTS: &[(&str, Decision)] =
+    &[("windsurf.cascadeCommandsAllowList", Decision::Allow), ("windsurf.cascadeCommandsDenyList", Decision::Ask)];
+
+fn settings(config: &mut Config) {
+    let Some(root) = shapes::json(config, Dialect::Commented) else { return };
+    for (key, decision) in [("allow", Decision::Allow), ("ask", Decision::Ask), ("deny", Decision::Deny)] {
+        let rules = root.get("permissions").into_iter().flat_map(|lists| lists.texts_at(key));
+        let grants = rules.filter_map(|it| Some(Grant { decision, permission: permission(it)?, written: it.clone() }));
+        config.grants.extend(grants);
+    }
+    shapes::hooks_and_servers(config, &root);
+}
+
+fn permission(rule: &str) -> Option<Permission> {
+    let (tool, specifier) = rule.trim().split_once('(').unwrap_or((rule.trim(), "*)"));
+    let specifier = specifier.strip_suffix(')')?;
+    match tool.to_ascii_lowercase().as_str() {
+        "exec" => Some(approvals::command_prefix(specifier)),
+        "read" => approvals::scoped("Read", specifier),
+        "write" | "edit" => approvals::scoped("Edit", specifier),
+        "fetch" => approvals::scoped("WebFetch", specifier.trim_start_matches("domain:")),
+        _ => Permission::parse(rule),
+    }
+}
