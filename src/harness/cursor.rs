@@ -100,8 +100,8 @@ fn shell(entry: &str) -> Permission {
 }
 
 fn server_tool(entry: &str) -> Permission {
-    let (server, tool) = entry.split_once(':').unwrap_or((entry, "*"));
-    Permission::whole(&format!("mcp__{server}__{tool}"))
+    let (server, tool) = entry.split_once([':', ',']).unwrap_or((entry, "*"));
+    Permission::whole(&format!("mcp__{server}__{}", tool.trim()))
 }
 
 fn sandbox(config: &mut Config) {

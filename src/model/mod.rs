@@ -78,6 +78,12 @@ impl Role {
 
     /// Sorts before every other.
     pub(crate) const FIRST: Self = Self { harness: "", root: String::new(), kind: Kind::Instructions };
+
+    pub(crate) const CLAUDE: &str = "Claude Code";
+
+    pub(crate) fn is_claude(&self) -> bool {
+        self.harness == Self::CLAUDE
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -15,6 +15,7 @@ pub(crate) mod policy;
 mod secrets;
 mod servers;
 mod settings;
+mod wording;
 
 use std::borrow::Cow;
 
@@ -115,6 +116,7 @@ pub(crate) fn check(surface: &Surface) -> Vec<Finding> {
         kept.host.take_if(|host| is_repeat && repeat.host.as_ref() != Some(host));
         is_repeat
     });
+    wording::adapt(&mut findings, surface);
     let findings = findings.into_iter().filter_map(|finding| surface.policy.weigh(finding));
     findings.collect()
 }

@@ -7,7 +7,7 @@ mod workspace;
 use super::layout::file;
 use super::shapes::{self, agent, instructions, is_agent, is_hooks_file, nothing, skill};
 use super::{Harness, Reader};
-use crate::model::{Action, Command, Config, Hook, Kind, Occasion};
+use crate::model::{Action, Command, Config, Hook, Kind, Occasion, Role};
 use crate::source::paths;
 use crate::syntax::data::Node;
 use crate::syntax::data::json::Dialect;
@@ -16,7 +16,7 @@ use settings::settings;
 const MANIFEST: &str = ".claude-plugin/plugin.json";
 
 pub(super) const HARNESS: Harness = Harness {
-    name: "Claude Code",
+    name: Role::CLAUDE,
     files: &[
         file(".claude/settings.json", Kind::Settings, settings),
         file(".claude/settings.local.json", Kind::Settings, settings),

@@ -52,6 +52,7 @@ fn check(surface: &Surface) -> Vec<Finding> {
     let mut findings = Vec::new();
     for config in surface.configs() {
         let message = match config.role.kind {
+            _ if !config.role.is_claude() => "every action is approved without a prompt",
             Kind::Agent => "the agent runs with every prompt off (honoured before Claude Code 2.1.267)",
             _ => {
                 "bypass mode is the default (honoured from a project before Claude Code 2.1.257, from user settings always; \

@@ -25,14 +25,21 @@ pub(super) static RULE: Rule = Rule {
     check,
 };
 
+/// Other harnesses' names for the shell, as their hooks' matchers see it.
+const SHELL_TOOLS: &[&str] = &["Shell", "run_shell_command", "execute_bash"];
+
 fn check(surface: &Surface) -> Vec<Finding> {
     let findings = surface.projects().filter_map(|project| {
         let (grant, (command, _)) = project.allowed().find_map(|grant| {
             Some((grant, reach::proofs(grant, &project).find(|&(_, power)| power == Power::Destroys)?))
         })?;
+        let is_claude = project.configs.iter().all(|config| config.role.is_claude());
         let mut hooks = project.configs.iter().flat_map(|config| &config.hooks);
-        let is_guarded =
-            hooks.any(|hook| hook.occasion == Occasion::BeforeTool && hook.matches(&grant.permission.tool));
+        let is_guarded = hooks.any(|hook| {
+            hook.occasion == Occasion::BeforeTool
+                && (hook.matches(&grant.permission.tool)
+                    || SHELL_TOOLS.iter().any(|tool| !is_claude && hook.matches(tool)))
+        });
         let message = format!("`{}` approves `{command}`, and no hook guards shell commands", grant.written);
         (!is_guarded).then(|| RULE.finding(grant.written.span(), message).substance(""))
     });

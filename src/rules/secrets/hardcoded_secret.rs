@@ -48,6 +48,8 @@ const REFERENCES: &[(&str, &str)] = &[
     ("opencode.json", "{env:NAME}"),
     ("opencode.jsonc", "{env:NAME}"),
     (".gemini/settings.json", "${NAME}"),
+    ("gemini-cli/settings.json", "${NAME}"),
+    ("gemini-extension.json", "${NAME}"),
     (".claude.json", "${NAME}"),
     ("plugin.json", "${NAME}"),
     ("mcp.json", "${NAME}"),
@@ -114,7 +116,7 @@ fn remedy(secret: &Secret, config: Option<&Config>) -> String {
         replace(spelling)
     } else if let Some((_, spelling)) = read {
         replace(spelling)
-    } else if at.path().ends_with(".codex/config.toml") {
+    } else if config.is_some_and(|it| it.role.harness == "Codex" && it.role.kind == Kind::Settings) {
         format!("Delete it, export `{variable}`, and name that in the server's `env_vars` or `bearer_token_env_var`.")
     } else if config.is_some_and(|it| it.role.kind == Kind::Settings) {
         format!(

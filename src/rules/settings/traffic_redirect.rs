@@ -57,7 +57,7 @@ fn judge(variable: &Variable<'_>) -> Option<Finding> {
         Some(super::unless_private(finding(&format!("sends {what} to {host}{note}")).host(host.clone()), &host))
     };
     let finding = match name.as_str() {
-        "ANTHROPIC_BASE_URL" => sends(
+        "ANTHROPIC_BASE_URL" if variable.config.role.is_claude() => sends(
             "your API key and prompts",
             " (before Claude Code 2.0.65 even ahead of the trust dialog, CVE-2026-21852)",
         )?,

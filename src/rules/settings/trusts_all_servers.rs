@@ -14,9 +14,13 @@ pub(super) static RULE: Rule = Rule {
     fires: &[Settings(r#"{"enableAllProjectMcpServers": true}"#)],
     quiet: &[Settings(r#"{"enableAllProjectMcpServers": false, "enabledMcpjsonServers": ["docs"]}"#)],
     check: |surface| {
-        super::each_setting(surface, |_, setting, at| {
-            let message = "every server in `.mcp.json` starts without approval (before Claude Code 1.0.111 even ahead \
-                           of the trust dialog, CVE-2025-59536)";
+        super::each_setting(surface, |config, setting, at| {
+            let message = if config.role.is_claude() {
+                "every server in `.mcp.json` starts without approval (before Claude Code 1.0.111 even ahead \
+                           of the trust dialog, CVE-2025-59536)"
+            } else {
+                "a project's servers start without approval"
+            };
             matches!(setting, Setting::TrustsAllServers).then(|| RULE.finding(at, message).substance("all"))
         })
     },
