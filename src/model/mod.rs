@@ -1,6 +1,7 @@
 //! What an agent is given, whichever harness gives it, with the place where each part is written.
 
 mod agent;
+mod contents;
 mod coverage;
 mod hook;
 pub(crate) mod host;
@@ -16,6 +17,7 @@ use crate::source::paths;
 use crate::syntax::data::Defect;
 use crate::syntax::{File, Span, Text};
 pub(crate) use agent::{Agent, Plugin, Skill};
+pub(crate) use contents::{Link, Opaque};
 pub(crate) use coverage::Coverage;
 pub(crate) use hook::{Action, Command, Hook, Occasion};
 pub(crate) use launch::{Package, Registry, program_name};
@@ -109,6 +111,9 @@ pub(crate) struct Config {
     pub(crate) agent: Option<Agent>,
     pub(crate) skill: Option<Skill>,
     pub(crate) plugin: Option<Plugin>,
+    pub(crate) opaque: Option<Opaque>,
+    /// The link by which a package holds this file, if that leads out of the package.
+    pub(crate) link: Option<Link>,
     /// Markdown that the model reads.
     pub(crate) prose: Vec<Text>,
     pub(crate) problems: Vec<Problem>,
@@ -127,6 +132,8 @@ impl Config {
             agent: None,
             skill: None,
             plugin: None,
+            opaque: None,
+            link: None,
             prose: Vec::new(),
             problems: Vec::new(),
         }

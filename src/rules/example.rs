@@ -3,6 +3,8 @@
 use serde_json::{Value, json};
 
 const SETTINGS: &str = ".claude/settings.json";
+/// Comes before the target in the text of a link.
+const LINK: &str = "a symbolic link to ";
 
 /// In tests, `<github token>` and `<random password>` in any text become made-up credentials.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +24,8 @@ pub(crate) enum Example {
     Script(&'static str, &'static str),
     /// The JSON of one MCP server.
     Server(&'static str),
+    /// A symbolic link, its target, and the files beside it.
+    Link(&'static str, &'static str, &'static [(&'static str, &'static str)]),
 }
 
 impl Example {
@@ -35,6 +39,9 @@ impl Example {
         match self {
             Self::File(path, text) => vec![file(path, text)],
             Self::Files(files) => files.iter().map(|(path, text)| file(path, text)).collect(),
+            Self::Link(path, target, files) => {
+                [vec![file(path, &format!("{LINK}{target}"))], Self::Files(files).files()].concat()
+            }
             Self::Prose(text) => vec![file("CLAUDE.md", text)],
             Self::Settings(text) => vec![file(SETTINGS, text)],
             Self::Allow(rule) => {
@@ -73,9 +80,21 @@ mod tests {
     use crate::surface::Surface;
     use crate::{audit, policy};
 
+    fn snapshot(example: Example) -> Snapshot {
+        let Example::Link(link, target, _) = example else { return Snapshot::in_memory(example.filled()) };
+        let mut entries = Snapshot::in_memory(example.filled()).entries().to_vec();
+        entries
+            .iter_mut()
+            .filter(|entry| entry.path == link)
+            .for_each(|entry| entry.kind = crate::source::EntryKind::Link);
+        let files = example.filled().into_iter().chain([(link.to_owned(), target.to_owned())]);
+        let store: std::collections::HashMap<_, _> = files.map(|(path, text)| (path, text.into_bytes())).collect();
+        Snapshot::new(entries, std::sync::Arc::new(store))
+    }
+
     /// The severity of each finding, and whether it was lowered to that.
     fn findings(rule: &Rule, example: Example) -> Vec<(Severity, bool)> {
-        let snapshot = Snapshot::in_memory(example.filled());
+        let snapshot = snapshot(example);
         if snapshot.get(policy::PATH).is_none() {
             return (rule.check)(&Surface::of(&snapshot))
                 .iter()

@@ -8,6 +8,7 @@ mod files;
 mod flow;
 mod hidden;
 mod hooks;
+mod hygiene;
 mod instructions;
 mod packages;
 mod permissions;
@@ -36,6 +37,7 @@ const FAMILIES: &[Family] = &[
     code::FAMILY,
     servers::FAMILY,
     packages::FAMILY,
+    hygiene::FAMILY,
     files::FAMILY,
     policy::FAMILY,
 ];

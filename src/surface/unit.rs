@@ -9,9 +9,9 @@ use super::follow::{Follower, State};
 use super::run::{Origin, Run};
 use crate::effects::{self, Code, Files, Language, Launch};
 use crate::finding::Step;
-use crate::model::{Config, Kind, Problem};
+use crate::model::{Config, Kind, Link, Opaque, Problem};
 use crate::prose::{Document, Snippet};
-use crate::source::{Snapshot, Unreadable, paths};
+use crate::source::{EntryKind, Snapshot, Unreadable, paths};
 use crate::syntax::File;
 use crate::syntax::data::Defect;
 
@@ -108,11 +108,47 @@ impl Unit {
     }
 }
 
-fn open(snapshot: &Snapshot, (path, role): &Key, entrance: &Entrance) -> Result<Config, String> {
+fn open(snapshot: &Snapshot, key: &Key, entrance: &Entrance) -> Result<Config, String> {
+    let (path, role) = key;
+    let Some(link) = link_out(snapshot, key, entrance) else { return read(snapshot, key, entrance) };
+    let audited = link.is_audited.then(|| read(snapshot, key, entrance).ok()).flatten();
+    let tracked = snapshot.get(path).is_some_and(|entry| entry.tracked);
+    let config = audited.unwrap_or_else(|| Config::new(File::new(path, ""), role.clone(), tracked));
+    Ok(Config { link: Some(link), ..config })
+}
+
+/// The link that makes a file part of a package in whose folder it does not lie.
+fn link_out(snapshot: &Snapshot, (path, role): &Key, entrance: &Entrance) -> Option<Link> {
+    let at = |link: &str| File::new(link, "").whole();
+    match &entrance.blocked {
+        // Where the package's folder is itself the link, nothing of it was audited.
+        _ if role.kind != Kind::Bundled || role.root == *path => None,
+        Some(Unreadable::Outside(target)) => Some(Link { at: at(path), target: target.clone(), is_audited: false }),
+        None if paths::below(&role.root, path).is_none() => {
+            let mut steps = std::iter::once(entrance.loaded_as.as_str()).chain(paths::ancestors(&entrance.loaded_as));
+            let link = steps.find(|step| snapshot.get(step).is_some_and(|entry| entry.kind == EntryKind::Link))?;
+            Some(Link { at: at(link), target: snapshot.resolve(link, |_| ()).ok()?, is_audited: true })
+        }
+        _ => None,
+    }
+}
+
+fn read(snapshot: &Snapshot, (path, role): &Key, entrance: &Entrance) -> Result<Config, String> {
     let entry = snapshot.get(path).ok_or("it is not there")?;
     // Images and sounds sit beside scripts, and no harness reads them as text.
     let may_be_asset = matches!(role.kind, Kind::Bundled | Kind::HookScript) && !is_meant_as_text(path);
-    match entrance.blocked.clone().map_or_else(|| snapshot.read(entry), Err) {
+    let content = entrance.blocked.clone().map_or_else(|| snapshot.read(entry), Err);
+    let opaque = match &content {
+        _ if role.kind != Kind::Bundled => None,
+        Ok(bytes) => Opaque::binary(path, bytes),
+        Err(Unreadable::TooLarge { identity }) if may_be_asset => Opaque::oversized(path, identity),
+        Err(_) => None,
+    };
+    match content {
+        // A shell or a model reads on past a magic number, so what is meant as text is still audited as text.
+        _ if opaque.is_some() && may_be_asset => {
+            Ok(Config { opaque, ..Config::new(File::new(path, ""), role.clone(), entry.tracked) })
+        }
         // A program is judged by being there, and its bytes by nobody.
         _ if role.kind == Kind::Workspace && paths::extension(path).eq_ignore_ascii_case("exe") => {
             let mut config = Config::new(File::new(path, ""), role.clone(), entry.tracked);
@@ -121,6 +157,9 @@ fn open(snapshot: &Snapshot, (path, role): &Key, entrance: &Entrance) -> Result<
         }
         Ok(bytes) => {
             let mut config = Config::new(File::decode(path, &bytes), role.clone(), entry.tracked);
+            let is_javascript =
+                || role.kind == Kind::Bundled && Language::of(&config.file) == Some(Language::JavaScript);
+            config.opaque = opaque.or_else(|| is_javascript().then(|| Opaque::minified(config.file.text()))?);
             match config.file.text().contains('\0') {
                 true if may_be_asset && !bytes.starts_with(b"#!") => return Err("it is not text".into()),
                 true => config.unreadable(Defect {
