@@ -3,6 +3,7 @@
 mod agent;
 mod contents;
 mod coverage;
+mod dependency;
 mod hook;
 pub(crate) mod host;
 mod launch;
@@ -19,6 +20,7 @@ use crate::syntax::{File, Span, Text};
 pub(crate) use agent::{Agent, Plugin, Skill};
 pub(crate) use contents::{Link, Opaque};
 pub(crate) use coverage::Coverage;
+pub(crate) use dependency::Dependency;
 pub(crate) use hook::{Action, Command, Hook, Occasion};
 pub(crate) use launch::{Package, Registry, program_name};
 pub(crate) use permission::{Decision, Grant, Permission, Scope};
@@ -111,6 +113,7 @@ pub(crate) struct Config {
     pub(crate) agent: Option<Agent>,
     pub(crate) skill: Option<Skill>,
     pub(crate) plugin: Option<Plugin>,
+    pub(crate) dependencies: Vec<(Dependency, Span)>,
     pub(crate) opaque: Option<Opaque>,
     /// The link by which a package holds this file, if that leads out of the package.
     pub(crate) link: Option<Link>,
@@ -132,6 +135,7 @@ impl Config {
             agent: None,
             skill: None,
             plugin: None,
+            dependencies: Vec::new(),
             opaque: None,
             link: None,
             prose: Vec::new(),

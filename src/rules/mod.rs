@@ -16,6 +16,7 @@ pub(crate) mod policy;
 mod secrets;
 mod servers;
 mod settings;
+mod supply;
 mod wording;
 
 use std::borrow::Cow;
@@ -37,6 +38,7 @@ const FAMILIES: &[Family] = &[
     code::FAMILY,
     servers::FAMILY,
     packages::FAMILY,
+    supply::FAMILY,
     hygiene::FAMILY,
     files::FAMILY,
     policy::FAMILY,

@@ -1,6 +1,7 @@
 //! Readers for the shapes that several harnesses share.
 
 pub(super) mod approvals;
+mod bundled;
 mod hooks;
 mod pages;
 mod permissions;
@@ -9,9 +10,10 @@ mod servers;
 use crate::model::{Config, Problem};
 use crate::syntax::data::json::{self, Dialect};
 use crate::syntax::data::{Defect, Node, Parsed, Value};
+pub(crate) use bundled::bundled;
 pub(super) use hooks::{helper, hooks, is_hooks_file};
+pub(crate) use pages::instructions;
 pub(super) use pages::{agent, is_agent, skill};
-pub(crate) use pages::{bundled, instructions};
 pub(super) use permissions::{mode, permission_lists, tool_list};
 pub(super) use servers::{server_file, servers};
 

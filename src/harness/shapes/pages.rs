@@ -21,14 +21,6 @@ pub(crate) fn instructions(config: &mut Config) {
     config.prose.push(Text::verbatim(config.file.whole()));
 }
 
-/// A skill's other documents are instructions too.
-pub(crate) fn bundled(config: &mut Config) {
-    let extension = paths::extension(config.file.path()).to_ascii_lowercase();
-    if matches!(extension.as_str(), "md" | "mdx" | "mdc" | "markdown" | "txt") {
-        instructions(config);
-    }
-}
-
 /// Whether a file in some `agents` folder has an agent's front matter.
 pub(crate) fn is_agent(text: &str) -> bool {
     let fields = front_matter::split(&File::new("", text)).fields;

@@ -1,5 +1,6 @@
 //! What code does, wherever it stands.
 
+mod argument_injection;
 mod credential_access;
 mod credential_exfiltration;
 mod destructive_command;
@@ -19,6 +20,7 @@ pub(super) const FAMILY: Family = Family {
     rules: &[
         &remote_code::RULE,
         &unpinned_package::RULE,
+        &argument_injection::RULE,
         &obfuscated_code::RULE,
         &credential_exfiltration::RULE,
         &remote_shell::RULE,
