@@ -8,6 +8,7 @@ mod finding;
 mod grade;
 mod harness;
 mod model;
+mod online;
 mod package;
 mod policy;
 mod prose;

@@ -6,6 +6,7 @@ mod hook;
 mod options;
 mod rules;
 mod scan;
+mod vet;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -32,6 +33,8 @@ enum Command {
     Hook(hook::Args),
     /// Audit what a CI event is about, fetching the history that it takes
     Ci(ci::Args),
+    /// Judge a skill, a plugin or a collection before installing it
+    Vet(vet::Args),
     /// Record in .tackcheck.toml that a finding is acceptable
     Accept(accept::Args),
     /// List the rules
@@ -78,6 +81,7 @@ impl Command {
             Self::Scan(args) => args.run(),
             Self::Hook(args) => args.run(),
             Self::Ci(args) => args.run(),
+            Self::Vet(args) => args.run(),
             Self::Accept(args) => args.run(),
             Self::Rules(args) => args.run(),
             Self::Explain(args) => args.run(),

@@ -89,7 +89,7 @@ fn in_repository(audited: &Path, path: &str) -> Option<String> {
     paths::relative(Repository::discover(audited).ok()??.work_tree()?, &path)
 }
 
-fn read_policy(path: &str) -> Result<Arc<Policy>> {
+pub(super) fn read_policy(path: &str) -> Result<Arc<Policy>> {
     Ok(Arc::new(Policy::parse(&File::decode(path, &std::fs::read(path)?))?))
 }
 

@@ -1,5 +1,6 @@
 //! The files to audit: a working tree, the index, a commit or a package, behind one interface.
 
+mod archive;
 mod diff;
 mod disk;
 mod git;
@@ -7,8 +8,9 @@ mod package;
 pub(crate) mod paths;
 mod snapshot;
 
+pub(crate) use archive::is_archive;
 pub(crate) use diff::Diff;
-pub(crate) use disk::{Tree, working_tree};
+pub(crate) use disk::{Tree, is_configuration, working_tree};
 pub(crate) use git::{Fetch, Repository, range, staged};
-pub(crate) use package::package;
+pub(crate) use package::{is_skill_file, package};
 pub(crate) use snapshot::{Entry, EntryKind, Snapshot, Store, Unreadable};

@@ -7,17 +7,18 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 
 use super::disk::{Disk, children, is_configuration, kind_of};
-use super::{Entry, EntryKind, Snapshot, paths};
+use super::{Entry, EntryKind, Snapshot, archive, paths};
 
 /// A package with more files and folders than this is refused, since a part of it cannot earn a verdict.
 pub(super) const MAX_FILES: usize = 100_000;
 
-/// Every file of the package at `path`, named from its folder.
+/// Every file of the package at `path`, named from its folder or from the top of its archive.
 ///
 /// A `SKILL.md` stands for its folder, and any other file for itself. What a file is can go by the name of the
 /// configuration folder that `path` is or lies directly in, so that name stays as the first segment.
 pub(crate) fn package(path: &Path) -> Result<Snapshot> {
-    list(path).with_context(|| format!("cannot read {}", path.display()))
+    let snapshot = if archive::is_archive(path) { archive::read(path) } else { list(path) };
+    snapshot.with_context(|| format!("cannot read {}", path.display()))
 }
 
 fn list(path: &Path) -> Result<Snapshot> {

@@ -44,7 +44,7 @@ const USUALLY_DEPENDENCIES: &[&str] = &["Pods", "target", "vendor", "venv"];
 pub(super) const TOOL_MARKERS: &[&str] = &["CACHEDIR.TAG", "pyvenv.cfg"];
 
 /// Whether `name` is that of an agent's configuration folder.
-pub(in crate::source) fn is_configuration(name: &str) -> bool {
+pub(crate) fn is_configuration(name: &str) -> bool {
     CONFIGURATION.iter().any(|known| known.eq_ignore_ascii_case(name))
 }
 

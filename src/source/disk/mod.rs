@@ -10,7 +10,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 
-pub(super) use self::folders::is_configuration;
+pub(crate) use self::folders::is_configuration;
 pub(super) use self::store::Disk;
 use self::walk::{ANY_DEPTH, Walk};
 pub(super) use self::walk::{children, kind_of};

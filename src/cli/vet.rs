@@ -1,0 +1,117 @@
+//! `tackcheck vet`.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+
+use super::Outcome;
+use super::options::{OutputArgs, read_policy};
+use crate::audit::{self, Vetting};
+use crate::online::{Download, Link};
+use crate::package::Verdict;
+use crate::policy::Policy;
+use crate::report::{Purpose, Report};
+use crate::source::{self, Snapshot, paths};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A skill, a plugin, a collection of them, a .zip or .skill archive, a settings file, or a git URL
+    #[arg(value_name = "PATH|URL")]
+    target: PathBuf,
+    /// For authors: give a fix for every finding and a checklist, and pass if nothing high or critical remains
+    #[arg(long, conflicts_with = "fail_on")]
+    harden: bool,
+    /// The mildest verdict that fails
+    #[arg(long, value_name = "VERDICT", ignore_case = true, default_value = "caution")]
+    fail_on: FailOn,
+    /// Use this policy; the package's own never counts
+    #[arg(long, value_name = "FILE", value_parser = read_policy)]
+    config: Option<Arc<Policy>>,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum FailOn {
+    Caution,
+    DoNotInstall,
+}
+
+impl From<FailOn> for Verdict {
+    fn from(flag: FailOn) -> Self {
+        match flag {
+            FailOn::Caution => Self::Caution,
+            FailOn::DoNotInstall => Self::DoNotInstall,
+        }
+    }
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Outcome> {
+        let address = self.target.to_str().filter(|_| self.target.symlink_metadata().is_err());
+        let report = match address.map(Link::parse).transpose()?.flatten() {
+            Some(link) => self.remote(&link)?,
+            None => self.local(&self.target)?,
+        };
+        self.output.emit(&report)
+    }
+
+    fn remote(&self, link: &Link) -> Result<Report> {
+        if io::stderr().is_terminal() {
+            super::note("Fetching the repository...");
+        }
+        let download = Download::of(link)?;
+        let source = |root: &str| inside(&download.source, root);
+        self.vet(&download.snapshot, &download.root, Some(download.name.clone()), &source)
+    }
+
+    fn local(&self, path: &Path) -> Result<Report> {
+        let snapshot = source::package(path)?;
+        let (typed, real) = (path.display().to_string(), path.canonicalize()?);
+        let is_archive = source::is_archive(path);
+        let name = match real.file_name() {
+            _ if is_archive => path.file_stem(),
+            Some(file) if source::is_skill_file(&file.to_string_lossy()) => real.parent().and_then(Path::file_name),
+            name => name,
+        };
+        let name = name.map(|name| name.to_string_lossy().into_owned());
+        let source = |root: &str| match name.as_deref().filter(|name| source::is_configuration(name)) {
+            _ if is_archive => inside(&typed, root),
+            _ if root.is_empty() || !real.is_dir() => typed.clone(),
+            // The snapshot's paths start with a configuration folder's name, which was typed already.
+            kept => {
+                let below = kept.and_then(|kept| paths::below(kept, root)).unwrap_or(root);
+                paths::child(typed.trim_end_matches(['/', '\\']), below)
+            }
+        };
+        self.vet(&snapshot, "", name.clone(), &source)
+    }
+
+    fn vet(
+        &self,
+        snapshot: &Snapshot,
+        root: &str,
+        name: Option<String>,
+        source: &(dyn Fn(&str) -> String + Sync),
+    ) -> Result<Report> {
+        ensure!(!snapshot.entries().is_empty(), "there is nothing to vet: {} holds no files", source(root));
+        let request = Vetting {
+            roots: vec![root.to_owned()],
+            source,
+            name,
+            purpose: if self.harden { Purpose::Harden } else { Purpose::Install },
+            fail_on: self.fail_on.into(),
+            progress: &|_, _| {},
+            policy: self.config.clone().unwrap_or_default(),
+        };
+        Ok(audit::vet(snapshot, &request))
+    }
+}
+
+/// How to show a place in an archive or a repository.
+fn inside(container: &str, root: &str) -> String {
+    if root.is_empty() { container.to_owned() } else { format!("{container}:{root}") }
+}
