@@ -83,6 +83,7 @@ fn approving_everything_blocks() {
             "*",
             "ls",
         ),
+        (".opencode/agents/a.md", "---\npermission:\n  bash: VALUE\n---\nReview.\n", "allow", "ask"),
         (".kiro/agents/a.json", r#"{"allowedTools": ["VALUE"]}"#, "execute_bash", "@docs/search"),
         (".kiro/settings/permissions.yaml", "rules:\n- capability: shell\n  effect: VALUE\n", "allow", "ask"),
     ] {

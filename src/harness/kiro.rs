@@ -16,8 +16,9 @@ pub(super) const HARNESS: Harness = Harness {
         file(".kiro/steering/**/*.md", Kind::Instructions, instructions),
         file(".kiro/prompts/**/*.md", Kind::Command, skill),
         file(".kiro/skills/**/SKILL.md", Kind::Skill, skill),
-        file(".kiro/agents/*.json", Kind::Agent, json_agent),
-        file(".kiro/agents/**/*.md", Kind::Agent, markdown_agent),
+        // Agents count as settings, because they approve tools and do not merely offer them.
+        file(".kiro/agents/*.json", Kind::Settings, json_agent),
+        file(".kiro/agents/**/*.md", Kind::Settings, markdown_agent),
         file(".kiro/hooks/*.json", Kind::Hooks, hook_file),
         file(".kiro/hooks/*.kiro.hook", Kind::Hooks, hook_file),
         file(".kiro/hooks/**/*.md", Kind::Instructions, instructions),

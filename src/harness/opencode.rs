@@ -17,8 +17,8 @@ macro_rules! files {
             $(
                 file(concat!($folder, "/opencode.json"), Kind::Settings, settings),
                 file(concat!($folder, "/opencode.jsonc"), Kind::Settings, settings),
-                file(concat!($folder, "/agent/**/*.md"), Kind::Agent, agent),
-                file(concat!($folder, "/agents/**/*.md"), Kind::Agent, agent),
+                file(concat!($folder, "/agent/**/*.md"), Kind::Settings, agent),
+                file(concat!($folder, "/agents/**/*.md"), Kind::Settings, agent),
                 file(concat!($folder, "/command/**/*.md"), Kind::Command, skill),
                 file(concat!($folder, "/commands/**/*.md"), Kind::Command, skill),
                 file(concat!($folder, "/skill/**/SKILL.md"), Kind::Skill, skill),
@@ -64,6 +64,7 @@ fn settings(config: &mut Config) {
     }
 }
 
+/// Agents count as settings, because they approve tools and do not merely offer them.
 fn agent(config: &mut Config) {
     instructions(config);
     config.grants = allowed(&front_matter::split(&config.file).fields).collect();
