@@ -71,7 +71,8 @@ impl Surface {
 
     pub(crate) fn projects(&self) -> impl Iterator<Item = Project<'_>> {
         let mut projects: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for config in self.configs().filter(|config| merges(config.role.kind)) {
+        // A file of servers counts too once it approves their tools.
+        for config in self.configs().filter(|config| merges(config.role.kind) || !config.grants.is_empty()) {
             projects.entry((&config.role.root, config.role.harness)).or_default().push(config);
         }
         projects.into_values().map(|configs| Project { configs })
