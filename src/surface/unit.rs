@@ -96,6 +96,7 @@ impl Unit {
         }
         let State { opened, mut consulted, problems } = follower.state.into_inner();
         consulted.extend(super::links::note_denied(snapshot, &mut config));
+        consulted.extend(config.link.iter().map(|link| link.at.path().to_owned()));
         config.problems.extend(problems);
         let is_import = |file: &File| {
             documents.iter().any(|loaded| loaded.chain.last().is_some_and(|step| step.label.ends_with(file.path())))

@@ -83,7 +83,7 @@ fn python_script(config: &mut Config, name: &str) {
     let is_build = name == "setup.py" && (text.contains("setuptools") || text.contains("distutils"));
     if text.contains("# /// script") {
         let header = lines(config).into_iter().skip_while(|line| line.as_str() != "# /// script");
-        let header = header.take_while(|line| line.starts_with('#') && line.as_str() != "# ///");
+        let header = header.skip(1).take_while(|line| line.starts_with('#') && line.as_str() != "# ///");
         python_project(config, header.map(|line| line.slice(1..line.len()).trimmed()).collect());
     }
     if is_build {
