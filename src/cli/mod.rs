@@ -2,6 +2,7 @@
 
 mod accept;
 mod ci;
+mod fleet;
 mod hook;
 mod options;
 mod rules;
@@ -35,6 +36,8 @@ enum Command {
     Ci(ci::Args),
     /// Judge a skill, a plugin or a collection before installing it
     Vet(vet::Args),
+    /// Audit the skills, plugins and agent configuration that this user has installed
+    Fleet(fleet::Args),
     /// Record in .tackcheck.toml that a finding is acceptable
     Accept(accept::Args),
     /// List the rules
@@ -82,6 +85,7 @@ impl Command {
             Self::Hook(args) => args.run(),
             Self::Ci(args) => args.run(),
             Self::Vet(args) => args.run(),
+            Self::Fleet(args) => args.run(),
             Self::Accept(args) => args.run(),
             Self::Rules(args) => args.run(),
             Self::Explain(args) => args.run(),

@@ -1,0 +1,230 @@
+//! What this user has installed, as one snapshot in which everything stands at its usual path from the home folder.
+
+mod login;
+mod mounts;
+mod places;
+
+use std::collections::{BTreeMap, HashSet};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+pub(crate) use self::login::without_login;
+use self::mounts::Mounts;
+use self::places::{FOLDERS, Folder, Holds, PACKAGE_MARKERS, SCRIPT_EXTENSIONS};
+use super::{EntryKind, Snapshot, paths};
+
+/// How many folders may group skills, one inside another.
+const MAX_GROUP_DEPTH: usize = 4;
+
+/// History makes `.claude.json` far larger than any other configuration.
+const MAX_STATE_BYTES: u64 = 128 << 20;
+
+pub(crate) struct Installed {
+    pub(crate) snapshot: Snapshot,
+    /// Each package, and each file or folder of configuration.
+    pub(crate) roots: Vec<String>,
+    /// The roots that are configuration.
+    pub(crate) configuration: Vec<String>,
+    /// What is installed but could not be listed, and why.
+    pub(crate) skipped: Vec<(String, String)>,
+    home: PathBuf,
+    /// Where each root really is.
+    places: BTreeMap<String, PathBuf>,
+}
+
+impl Installed {
+    /// Where a path of the snapshot really is, starting with `~` if that is in the home folder.
+    pub(crate) fn shown(&self, path: &str) -> String {
+        let mut holders = std::iter::once(path).chain(paths::ancestors(path));
+        let Some((real, rest)) = holders.find_map(|root| self.places.get(root).zip(paths::below(root, path))) else {
+            return format!("~/{path}");
+        };
+        let root = paths::relative(&self.home, real).map_or_else(|| real.display().to_string(), |it| format!("~/{it}"));
+        if rest.is_empty() { root } else { paths::child(&root, rest) }
+    }
+}
+
+pub(crate) fn installed() -> Result<Installed> {
+    let home = env::home_dir().context("cannot tell where the home folder is: set HOME")?;
+    let home = home.canonicalize().with_context(|| format!("cannot open the home folder {}", home.display()))?;
+    let folders: Vec<_> = FOLDERS.iter().map(|folder| (folder, locate(folder, &home))).collect();
+    let private = folders.iter().filter_map(|(_, place)| place.canonicalize().ok()).chain([home.clone()]);
+    let mut search = Search {
+        mounts: Mounts::new(private.collect()),
+        configuration: BTreeMap::new(),
+        packages: Vec::new(),
+        home: &home,
+        folders: &folders,
+    };
+    for (folder, place) in &folders {
+        search.folder(folder.holds, folder.usual, place)?;
+    }
+    Ok(search.finish())
+}
+
+/// The first of the places for `folder` that exists.
+fn locate(folder: &Folder, home: &Path) -> PathBuf {
+    let moved = folder.moved_by.iter().find_map(|(variable, inside)| {
+        let value = PathBuf::from(env::var_os(variable).filter(|value| !value.is_empty())?);
+        Some(value.strip_prefix("~").map_or_else(|_| value.clone(), |rest| home.join(rest)).join(inside))
+    });
+    let defaults = folder.otherwise.iter().map(|path| home.join(path));
+    moved.into_iter().chain(defaults).find(|place| place.is_dir()).unwrap_or_else(|| home.join(folder.usual))
+}
+
+struct Search<'a> {
+    home: &'a Path,
+    folders: &'a [(&'a Folder, PathBuf)],
+    mounts: Mounts,
+    configuration: BTreeMap<String, PathBuf>,
+    packages: Vec<Package>,
+}
+
+struct Package {
+    path: String,
+    real: PathBuf,
+    is_link: bool,
+    /// Its name, if it is one of Claude Code's plugins.
+    plugin: Option<String>,
+}
+
+impl Search<'_> {
+    fn folder(&mut self, holds: &[(Holds, &str)], folder: &str, place: &Path) -> Result<()> {
+        for (what, name) in holds.iter().flat_map(|(what, names)| names.split(' ').map(move |name| (what, name))) {
+            let (path, place) = (paths::child(folder, name), place.join(name));
+            let Some(real) = self.mounts.resolve(&path, &place) else { continue };
+            match what {
+                Holds::Configuration => {
+                    self.mounts.configuration(&path, &real);
+                    self.configuration.insert(path, real);
+                }
+                Holds::State => {
+                    self.mounts.hold(&path, EntryKind::File, without_login(&read(&real)?));
+                    self.configuration.insert(path, real);
+                }
+                Holds::Skills => self.packages_in(&path, &place, MAX_GROUP_DEPTH, &mut HashSet::new()),
+                Holds::Packages => self.packages_in(&path, &place, 0, &mut HashSet::new()),
+                Holds::PluginIndex => self.plugins(&path, &real)?,
+                Holds::Profiles => {
+                    let inner: Vec<_> =
+                        holds.iter().filter(|(it, _)| !matches!(it, Holds::Profiles)).copied().collect();
+                    for (name, place) in self.mounts.children(&path, &real) {
+                        self.folder(&inner, &paths::child(&path, &name), &place)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Finds the packages in `folder`, under at most `groups` levels of folders that only group them.
+    fn packages_in(&mut self, folder: &str, place: &Path, groups: usize, entered: &mut HashSet<PathBuf>) {
+        for (name, place) in self.mounts.children(folder, place) {
+            let path = paths::child(folder, &name);
+            let Some(real) = self.mounts.resolve(&path, &place).filter(|real| real.is_dir()) else { continue };
+            if groups == 0 || PACKAGE_MARKERS.iter().any(|marker| real.join(marker).symlink_metadata().is_ok()) {
+                self.packages.push(Package { path, is_link: real != place, real, plugin: None });
+            } else if !places::DEPENDENCIES.contains(&name.as_str()) && entered.insert(real) {
+                self.packages_in(&path, &place, groups - 1, entered);
+            }
+        }
+    }
+
+    /// Version 1 of the index has one installation for each plugin, and version 2 a list.
+    fn plugins(&mut self, index: &str, real: &Path) -> Result<()> {
+        let listed: Value = serde_json::from_str(&read(real)?)
+            .with_context(|| format!("cannot tell which plugins are installed from {}", real.display()))?;
+        for (id, entry) in listed["plugins"].as_object().into_iter().flatten() {
+            let installations = entry.as_array().map_or(std::slice::from_ref(entry), Vec::as_slice);
+            for (number, installation) in installations.iter().enumerate() {
+                let place = installation["installPath"].as_str().map(|it| self.home.join(it.trim_start_matches("~/")));
+                let ours = place.as_ref().and_then(|place| paths::relative(real.parent()?, place));
+                let inside = ours.and_then(|it| paths::join("", &it)).filter(|it| !it.is_empty());
+                let inside = inside.unwrap_or_else(|| format!("local/{}-{number}", id.replace('/', "-")));
+                let path = paths::child(paths::parent(index), &inside);
+                match place.filter(|place| place.is_dir()) {
+                    Some(place) => {
+                        let plugin = id.split('@').next().map(str::to_owned);
+                        let real = self.mounts.resolve(&path, &place);
+                        self.packages.extend(real.map(|real| Package { path, real, is_link: false, plugin }));
+                    }
+                    None => self.mounts.skip(&path, format!("the plugin {id} is listed, but its folder is not there")),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Mounts the scripts that a configuration file names from the home folder, with those beside them.
+    fn scripts_named_in(&mut self, file: &str) {
+        let text = self.mounts.text(file).unwrap_or_default().replace("\\\"", "");
+        let home = self.home.to_string_lossy();
+        let words = text.split(|it: char| it.is_whitespace() || "\"';|&(),".contains(it));
+        let named = words.filter_map(|word| {
+            let rest = ["~", "$HOME", "${HOME}", &home].iter().find_map(|start| word.strip_prefix(start))?;
+            paths::join("", rest.strip_prefix('/')?)
+        });
+        for path in named.collect::<HashSet<_>>() {
+            let moved = self.folders.iter().filter(|(folder, _)| !folder.usual.is_empty());
+            let moved = moved.filter_map(|(folder, place)| Some(place.join(paths::below(folder.usual, &path)?)));
+            let Some(place) = std::iter::once(self.home.join(&path)).chain(moved).find(|it| is_script(it)) else {
+                continue;
+            };
+            let folder = paths::parent(&path);
+            let beside = place.parent().filter(|_| !folder.is_empty()).map(|it| self.mounts.children(folder, it));
+            let beside = beside.into_iter().flatten().filter(|(name, _)| has_script_extension(name));
+            for (path, place) in
+                beside.map(|(name, it)| (paths::child(folder, &name), it)).chain([(path.clone(), place)])
+            {
+                if let Some(real) = self.mounts.resolve(&path, &place).filter(|real| real.is_file()) {
+                    self.mounts.file(&path, real);
+                }
+            }
+        }
+    }
+
+    fn finish(mut self) -> Installed {
+        let mut places = self.configuration.clone();
+        // A package goes by the path where it really is, if a harness loads it from there.
+        self.packages.sort_by_key(|package| package.is_link);
+        let mut seen = HashSet::new();
+        for Package { path, real, plugin, .. } in self.packages.drain(..).filter(|it| seen.insert(it.real.clone())) {
+            self.mounts.package(&path, &real);
+            // The manifest is optional once a plugin is installed, but it is how a plugin's parts are known.
+            if let Some(name) = plugin.filter(|_| !real.join(".claude-plugin/plugin.json").exists()) {
+                let manifest = paths::child(&path, ".claude-plugin/plugin.json");
+                self.mounts.hold(&manifest, EntryKind::File, json!({ "name": name }).to_string());
+            }
+            places.insert(path, real);
+        }
+        let configuration: Vec<_> = self.configuration.keys().cloned().collect();
+        configuration.iter().for_each(|file| self.scripts_named_in(file));
+        let (snapshot, skipped) = self.mounts.finish();
+        let roots = places.keys().cloned().collect();
+        Installed { snapshot, roots, configuration, skipped, home: self.home.to_owned(), places }
+    }
+}
+
+/// The text of one of a harness's own records.
+fn read(file: &Path) -> Result<String> {
+    let cannot = || format!("cannot read {}", file.display());
+    let metadata = fs::metadata(file).with_context(cannot)?;
+    anyhow::ensure!(metadata.is_file(), "{}: it is not a regular file", cannot());
+    anyhow::ensure!(metadata.len() <= MAX_STATE_BYTES, "{}: it is over {} MiB", cannot(), MAX_STATE_BYTES >> 20);
+    Ok(encoding_rs::UTF_8.decode(&fs::read(file).with_context(cannot)?).0.into_owned())
+}
+
+fn has_script_extension(name: &str) -> bool {
+    SCRIPT_EXTENSIONS.contains(&paths::extension(name))
+}
+
+fn is_script(place: &Path) -> bool {
+    let mut start = [0; 2];
+    place.is_file()
+        && (has_script_extension(&place.to_string_lossy())
+            || fs::File::open(place).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"#!")
+}
