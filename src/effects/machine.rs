@@ -274,7 +274,7 @@ impl<'a> Machine<'a> {
     /// whatever follows the last unknown part is tried from every folder that could be meant.
     pub(super) fn find(&self, path: &Value) -> Vec<Arc<File>> {
         let relative = match path.known() {
-            Some(absolute) if absolute.starts_with('/') => return Vec::new(),
+            Some(absolute) if absolute.starts_with('/') => return self.files.open(absolute).into_iter().collect(),
             Some(known) => known.trim_start_matches("~/"),
             None => path.suffix().trim_start_matches(['/', '\\']),
         };

@@ -21,7 +21,7 @@ pub(super) const HARNESS: Harness = Harness {
     files: &[
         file(".claude/settings.json", Kind::Settings, settings),
         file(".claude/settings.local.json", Kind::Settings, settings),
-        file(".claude.json", Kind::Mcp, state::state),
+        file(".claude.json", Kind::Settings, state::state),
         file(".claude/launch.json", Kind::Hooks, launch),
         file(".claude/agents/**/*.md", Kind::Agent, agent),
         file(".claude/commands/**/*.md", Kind::Command, skill),

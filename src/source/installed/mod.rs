@@ -174,6 +174,11 @@ impl Search<'_> {
             let Some(place) = std::iter::once(self.home.join(&path)).chain(moved).find(|it| is_script(it)) else {
                 continue;
             };
+            // A command that spells the home folder out finds its script through this link.
+            if let Some(from_root) = home.strip_prefix('/').map(|home| paths::child(home, &path)) {
+                let to_top = "../".repeat(from_root.matches('/').count());
+                self.mounts.hold(&format!("/{from_root}"), EntryKind::Link, format!("{to_top}{path}"));
+            }
             let folder = paths::parent(&path);
             let beside = place.parent().filter(|_| !folder.is_empty()).map(|it| self.mounts.children(folder, it));
             let beside = beside.into_iter().flatten().filter(|(name, _)| has_script_extension(name));
