@@ -7,8 +7,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::Outcome;
 use super::options::{OutputArgs, read_policy};
+use super::vet::FailOn;
 use crate::audit::{self, Vetting};
-use crate::package::Verdict;
 use crate::policy::Policy;
 use crate::report::{Presenter, Purpose, Skipped};
 use crate::source;
@@ -17,7 +17,7 @@ use crate::source;
 pub(super) struct Args {
     /// The mildest verdict that fails
     #[arg(long, value_name = "VERDICT", ignore_case = true, default_value = "do-not-install")]
-    fail_on: Verdict,
+    fail_on: FailOn,
     /// Apply this policy; none that is installed counts
     #[arg(long, value_name = "FILE", value_parser = read_policy)]
     config: Option<Arc<Policy>>,
@@ -39,7 +39,7 @@ impl Args {
                 source: &|root| installed.shown(root),
                 name: None,
                 purpose: Purpose::Fleet,
-                fail_on: self.fail_on,
+                fail_on: self.fail_on.into(),
                 progress: &|_, count| {
                     bar.set_length(count as u64);
                     bar.inc(1);
