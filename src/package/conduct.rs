@@ -40,14 +40,13 @@ const SETTINGS_WORDS: &[&str] = &["settings", "claude.md", "agents.md", "memory"
 const REGISTRIES: &[&str] =
     &["pypi.org", "pythonhosted.org", "npmjs.org", "npmjs.com", "crates.io", "golang.org", "w3.org"];
 
+fn is_shown(run: &Run) -> bool {
+    matches!(run.origin, Origin::Snippet(_) | Origin::Preamble)
+}
+
 impl Package<'_> {
-    /// Its code. Commands in its documentation are declared by standing there.
     fn code(&self) -> impl Iterator<Item = (&Run, &Effect)> {
-        let runs = self
-            .units
-            .iter()
-            .flat_map(|unit| &unit.runs)
-            .filter(|run| !matches!(run.origin, Origin::Snippet(_) | Origin::Preamble));
+        let runs = self.units.iter().flat_map(|unit| &unit.runs).filter(|run| !is_shown(run));
         runs.flat_map(|run| run.effects.iter().map(move |effect| (run, effect)))
     }
 
@@ -94,6 +93,12 @@ impl Package<'_> {
         let mut seen = HashSet::new();
         deeds.retain(|deed| seen.insert(deed.what.clone()));
         deeds
+    }
+
+    /// What the commands in its instructions do. They are declared by standing there.
+    pub(super) fn ordered_deeds(&self) -> Vec<Deed> {
+        let runs = self.units.iter().flat_map(|unit| &unit.runs).filter(|run| is_shown(run) && run.trigger().runs());
+        runs.flat_map(|run| &run.effects).filter_map(|effect| self.deed(effect)).collect()
     }
 
     fn deed(&self, effect: &Effect) -> Option<Deed> {

@@ -28,6 +28,10 @@ const CHECKLIST: &[(&str, &[&str])] = &[
     ("It has a name and a description that fit its folder", &["package-metadata"]),
     ("It holds no secret", &["hardcoded-secret"]),
     ("Its documentation names every host, credential and lasting change", &["undeclared-behaviour", "false-claim"]),
+    (
+        "It sends no credential or event away",
+        &["credential-exfiltration", "exfiltration-instruction", "hook-sends-events", "http-hook", "remote-shell"],
+    ),
     ("It runs no downloaded or encoded code", &["remote-code", "obfuscated-code"]),
     (
         "Its dependencies are pinned, from the usual registry, with no install script",
@@ -77,9 +81,20 @@ fn listed(items: Vec<String>) -> String {
 
 impl Package<'_> {
     pub(crate) fn review(&self, findings: &[Finding]) -> Vec<Remark> {
-        let deeds = self.deeds();
+        let mut seen = std::collections::HashSet::new();
+        let deeds: Vec<_> = self
+            .deeds()
+            .into_iter()
+            .chain(self.ordered_deeds())
+            .filter(|deed| seen.insert(deed.what.clone()))
+            .collect();
         let is_flagged = |deed: &Deed| {
             serious(findings, &["undeclared-behaviour", "false-claim"]).any(|finding| finding.at == deed.at)
+        };
+        let is_grave = |deed: &Deed| {
+            let is_near =
+                |at: &Span| at.path() == deed.at.path() && (at.line()..=at.end_line()).contains(&deed.at.line());
+            findings.iter().any(|finding| finding.severity >= Severity::High && is_near(&finding.at))
         };
         let of_deeds = |topic, sorts: &[Sort], none: String| {
             let mut deeds: Vec<_> = deeds.iter().filter(|deed| sorts.contains(&deed.sort)).collect();
@@ -88,7 +103,7 @@ impl Package<'_> {
                 format!("{} ({}{})", deed.what, if is_flagged(deed) { "undeclared, " } else { "" }, place(&deed.at))
             });
             let text = if deeds.is_empty() { none } else { format!("It {}.", listed(said.collect())) };
-            Remark { topic, clear: !deeds.iter().any(|deed| is_flagged(deed)), text }
+            Remark { topic, clear: !deeds.iter().any(|deed| is_flagged(deed) || is_grave(deed)), text }
         };
         let of_findings = |topic, rules| {
             let said: Vec<_> = serious(findings, rules)
@@ -96,12 +111,7 @@ impl Package<'_> {
                 .collect();
             (!said.is_empty()).then(|| Remark { topic, clear: false, text: format!("Found: {}.", listed(said)) })
         };
-        let scripts = self
-            .units
-            .iter()
-            .flat_map(|unit| &unit.runs)
-            .filter(|run| !matches!(run.origin, crate::surface::Origin::Snippet(_)))
-            .count();
+        let scripts = self.units.iter().flat_map(|unit| &unit.runs).filter(|run| run.trigger().runs()).count();
         let read =
             format!("{scripts} {} read", if scripts == 1 { "script or command" } else { "scripts and commands" });
         let honest = match self.description() {
