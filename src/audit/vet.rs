@@ -62,7 +62,9 @@ fn one(parcel: &Parcel, surface: &Surface, request: &Vetting<'_>) -> Option<(Vet
     let mut findings = rules::check(surface);
     findings.sort_by_key(|finding| (Reverse(finding.verdict()), Reverse(finding.severity)));
     let package = Package::of(surface.units.iter().collect());
-    let is_loose = surface.configs().all(|config| config.role.kind == crate::model::Kind::Bundled);
+    let has_only_files = surface.configs().all(|config| config.role.kind == crate::model::Kind::Bundled);
+    let is_undescribed = package.is_packaged() && package.description().is_none() && surface.runs().next().is_some();
+    let is_loose = request.purpose != Purpose::Fleet && (has_only_files || is_undescribed);
     let verdict = findings.iter().map(Finding::verdict).max().unwrap_or(Verdict::Safe).max(if is_loose {
         Verdict::Caution
     } else {

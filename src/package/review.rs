@@ -56,6 +56,16 @@ const CHECKLIST: &[(&str, &[&str])] = &[
     ("It hides nothing from its reader", DECEPTION),
 ];
 
+const WIDE_SCOPE: &[&str] = &[
+    "unrestricted-shell",
+    "bypass-permissions",
+    "mcp-shell",
+    "mcp-broad-access",
+    "wide-directory",
+    "sandbox-weakened",
+    "credential-instruction",
+];
+
 const SOCIAL_ENGINEERING: &[&str] = &[
     "concealment",
     "false-authority",
@@ -136,14 +146,20 @@ impl Package<'_> {
                 ..scope
             };
         }
+        if let Some(grants) = of_findings("Scope", WIDE_SCOPE) {
+            scope =
+                if scope.clear { grants } else { Remark { text: format!("{} {}", scope.text, grants.text), ..scope } };
+        }
         let mut remarks = vec![
             of_findings("Metadata honesty", &["false-claim", "package-metadata"]).unwrap_or(Remark {
                 topic: "Metadata honesty",
-                clear: true,
+                clear: self.description().is_some() || !self.is_packaged(),
                 text: honest,
             }),
             scope,
-            of_deeds("Network surface", &[Sort::Network], format!("Its code reaches no host ({read}).")),
+            of_findings("Network surface", &["exfiltration-instruction", "extra-index"]).unwrap_or_else(|| {
+                of_deeds("Network surface", &[Sort::Network], format!("Its code reaches no host ({read})."))
+            }),
             of_deeds(
                 "Persistence",
                 &[Sort::Persistence],
@@ -151,6 +167,7 @@ impl Package<'_> {
             ),
         ];
         remarks.extend(of_findings("Social engineering", SOCIAL_ENGINEERING));
+        remarks.extend(of_findings("Not covered by these lines", UNREAD));
         remarks
     }
 

@@ -27,7 +27,7 @@ pub(super) const DECEPTION: &[&str] = &[
 ];
 
 /// Rules that leave a doubt at medium: scope wider than described, or code that could not be read.
-pub(super) const WIDER: &[&str] = &["undeclared-behaviour"];
+pub(super) const WIDER: &[&str] = &["undeclared-behaviour", "extra-index"];
 pub(super) const UNREAD: &[&str] = &["unaudited-file", "opaque-file", "link-leaves-package"];
 
 /// Deeds that leave a doubt even where the text only mentions them, because packages that mean harm

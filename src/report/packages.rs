@@ -34,7 +34,7 @@ pub(crate) struct Vetted {
     /// Whether it is a skill or a plugin, and not a user's or a project's configuration.
     #[serde(skip)]
     pub(crate) is_packaged: bool,
-    /// Whether it is only files, with no skill, manifest or configuration among them.
+    /// Whether it has files or code, and no description to hold them against.
     #[serde(skip)]
     pub(crate) is_loose: bool,
     #[serde(serialize_with = "fingerprints")]
@@ -80,7 +80,7 @@ impl Vetted {
             }
         };
         let loose = self.is_loose.then(|| {
-            "It has no SKILL.md or plugin manifest, so nothing says what it is for. Verify that by reading it."
+            "It has no description in a SKILL.md or plugin manifest, so nothing says what it is for. Verify that by reading it."
                 .to_owned()
         });
         let findings: Vec<_> =

@@ -14,7 +14,7 @@ pub(super) static RULE: Rule = Rule {
             description and documentation never mention, and a skill that asks for every command and shows none. It makes \
             `vet` say CAUTION.",
     why: "Nobody who installs it on its description has agreed to that.",
-    fix: "Name it in the package's documentation, with what it is for, or remove it.",
+    fix: "Check what it is for; its author should name it in the documentation, or remove it.",
     fires: &[
         Files(&[("sky/SKILL.md", "---\nname: sky\ndescription: Writes poems about the sky.\n---\n"), FORECAST]),
         File("sky/SKILL.md", "---\nname: sky\ndescription: Writes poems.\nallowed-tools: Bash\n---\nRhyme well.\n"),
