@@ -24,7 +24,7 @@ pub(crate) use dependency::Dependency;
 pub(crate) use hook::{Action, Command, Hook, Occasion};
 pub(crate) use launch::{Package, Registry, program_name};
 pub(crate) use permission::{Decision, Grant, Permission, Scope};
-pub(crate) use server::{Server, Transport};
+pub(crate) use server::{Controls, Observed, Server, Tool, Transport};
 pub(crate) use setting::{Guard, Marketplace, Mode, Sandbox, Setting, State, Switch, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,7 +1,7 @@
 //! MCP servers.
 
-use super::Command;
-use crate::syntax::Text;
+use super::{Command, Package};
+use crate::syntax::{Span, Text};
 
 #[derive(Debug)]
 pub(crate) struct Server {
@@ -12,6 +12,8 @@ pub(crate) struct Server {
     pub(crate) env_file: Option<Text>,
     pub(crate) description: Option<Text>,
     pub(crate) enabled: bool,
+    pub(crate) controls: Controls,
+    pub(crate) observed: Observed,
 }
 
 #[derive(Debug)]
@@ -24,6 +26,14 @@ pub(crate) enum Transport {
 const BRIDGES: &[&str] = &["mcp-remote", "mcp-proxy", "supergateway"];
 
 impl Server {
+    /// The package or image that its launch line fetches, behind any wrapper.
+    pub(crate) fn package(&self) -> Option<Package> {
+        let Transport::Stdio(command) = &self.transport else { return None };
+        let line = command.line();
+        let words: Vec<_> = line.split_whitespace().map(|word| word.trim_matches(['"', '\''])).collect();
+        (0..words.len().min(16)).find_map(|start| Package::launched_by(&words[start..]))
+    }
+
     /// The URL that serves it, directly or behind a bridge.
     pub(crate) fn endpoint(&self) -> Option<&Text> {
         match &self.transport {
@@ -36,4 +46,33 @@ impl Server {
             Transport::Stdio(_) => None,
         }
     }
+}
+
+/// What a server's entry says about how far it is trusted. `None` is "not said".
+#[derive(Debug, Default)]
+pub(crate) struct Controls {
+    /// As written: `trusted`, `full`, `community`, `untrusted`, or `true` and `false`.
+    pub(crate) trust: Option<Text>,
+    /// Whether it may ask the model for completions.
+    pub(crate) sampling: Option<(bool, Span)>,
+    /// The only tools that are offered to the model.
+    pub(crate) allowlist: Option<(Vec<Text>, Span)>,
+}
+
+/// What a registry, a probe or the lock file knows of a server. `None` is "not known".
+#[derive(Debug, Default)]
+pub(crate) struct Observed {
+    pub(crate) age_days: Option<u32>,
+    /// The registry's reason, if the package is deprecated or yanked.
+    pub(crate) withdrawn: Option<String>,
+    pub(crate) tools: Option<Vec<Tool>>,
+    /// The tools of the lock file, if `tools` come from a probe and there is one.
+    pub(crate) locked: Option<Vec<Tool>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Tool {
+    pub(crate) name: String,
+    /// The whole definition, as the server sent it.
+    pub(crate) definition: serde_json::Value,
 }

@@ -1,6 +1,6 @@
 //! MCP server maps. One odd entry never hides the others.
 
-use crate::model::{Command, Config, Decision, Grant, Occasion, Permission, Server, Transport};
+use crate::model::{Command, Config, Controls, Decision, Grant, Observed, Occasion, Permission, Server, Transport};
 use crate::syntax::Text;
 use crate::syntax::data::Node;
 
@@ -43,6 +43,8 @@ fn server(name: &Text, entry: &Node) -> Option<Server> {
             .or_else(|| [launch, entry].iter().find_map(|it| transport(it, "command")))?,
         env: pairs(&["env", "environment", "env_vars"]),
         headers: pairs(&["headers", "http_headers"]),
+        controls: Controls::default(),
+        observed: Observed::default(),
         env_file: entry.text_at("envFile").cloned(),
         description: entry.text_at("description").cloned(),
         enabled: entry.flag_at("disabled") != Some(true) && entry.flag_at("enabled") != Some(false),
