@@ -7,6 +7,7 @@ mod copilot;
 mod cursor;
 mod desktop;
 mod gemini;
+mod hermes;
 mod kiro;
 mod layout;
 mod opencode;
@@ -14,6 +15,9 @@ pub(crate) mod shapes;
 mod windsurf;
 
 use crate::model::{Config, Kind, Role, Setting, Workspace};
+use crate::syntax::File;
+use crate::syntax::data::Node;
+use crate::syntax::data::json::{self, Dialect};
 pub(crate) use claude::plugin::components;
 pub(crate) use layout::Neighbours;
 use layout::Pattern;
@@ -28,6 +32,7 @@ const HARNESSES: &[&Harness] = &[
     &cline::HARNESS,
     &cline::ROO,
     &kiro::HARNESS,
+    &hermes::HARNESS,
     &desktop::HARNESS,
     &claude::HARNESS,
 ];
@@ -88,8 +93,24 @@ pub(crate) fn loads_from(folder: &str) -> bool {
 
 /// The part played by a file that the user named, though no harness loads it from where it is.
 pub(crate) fn guess(path: &str, text: &str) -> Option<(Role, Reader)> {
-    let (kind, read) = claude::guess(path, text)?;
-    Some((Role { harness: claude::HARNESS.name, root: crate::source::paths::parent(path).to_owned(), kind }, read))
+    let claude = claude::guess(path, text).map(|(kind, read)| (claude::HARNESS.name, kind, read));
+    let (harness, kind, read) = claude.or_else(|| guess_by_servers(path, text))?;
+    Some((Role { harness, root: crate::source::paths::parent(path).to_owned(), kind }, read))
+}
+
+/// Tells the other harnesses apart by the format of a file and the key that holds its servers.
+fn guess_by_servers(path: &str, text: &str) -> Option<(&'static str, Kind, Reader)> {
+    let has_key = |key| {
+        let root = json::parse(&File::new(path, text), Dialect::Commented).root();
+        root.map_or_else(|| text.contains(&format!("\"{key}\"")), |root| root.get(key).is_some_and(Node::is_map))
+    };
+    Some(match crate::source::paths::extension(path).to_ascii_lowercase().as_str() {
+        "yaml" | "yml" if hermes::has_servers(text) => (hermes::HARNESS.name, Kind::Settings, hermes::settings),
+        "toml" if text.contains("mcp_servers") => (codex::HARNESS.name, Kind::Settings, codex::settings),
+        "json" | "jsonc" if has_key("mcp") => (opencode::HARNESS.name, Kind::Settings, opencode::settings),
+        "json" | "jsonc" if has_key("servers") => (copilot::HARNESS.name, Kind::Mcp, shapes::mcp_file),
+        _ => return None,
+    })
 }
 
 /// The role and reader of a file that comes with the skill in `folder`.

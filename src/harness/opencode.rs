@@ -46,7 +46,7 @@ const TOOLS: &[(&str, &str)] = &[
     ("websearch", "WebSearch"),
 ];
 
-fn settings(config: &mut Config) {
+pub(super) fn settings(config: &mut Config) {
     let Some(root) = shapes::json(config, Dialect::Commented) else { return };
     let members = |keys: [&'static str; 2]| keys.into_iter().filter_map(|key| root.get(key)).flat_map(Node::entries);
     let mut grants = last_match_wins(rules(&root));

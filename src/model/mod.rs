@@ -24,7 +24,7 @@ pub(crate) use dependency::Dependency;
 pub(crate) use hook::{Action, Command, Hook, Occasion};
 pub(crate) use launch::{Package, Registry, program_name};
 pub(crate) use permission::{Decision, Grant, Permission, Scope};
-pub(crate) use server::{Controls, Observed, Server, Tool, Transport};
+pub(crate) use server::{Controls, Guide, GuideKey, Observed, Server, Tool, Transport};
 pub(crate) use setting::{Guard, Marketplace, Mode, Sandbox, Setting, State, Switch, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -84,6 +84,12 @@ impl Role {
     pub(crate) const FIRST: Self = Self { harness: "", root: String::new(), kind: Kind::Instructions };
 
     pub(crate) const CLAUDE: &str = "Claude Code";
+
+    pub(crate) const HERMES: &str = "Hermes";
+
+    pub(crate) fn is_hermes(&self) -> bool {
+        self.harness == Self::HERMES
+    }
 
     pub(crate) fn is_claude(&self) -> bool {
         self.harness == Self::CLAUDE

@@ -6,6 +6,8 @@ use crate::syntax::{Span, Text};
 #[derive(Debug)]
 pub(crate) struct Server {
     pub(crate) name: Text,
+    /// Its whole entry, from the name through the value.
+    pub(crate) at: Span,
     pub(crate) transport: Transport,
     pub(crate) env: Vec<(Text, Text)>,
     pub(crate) headers: Vec<(Text, Text)>,
@@ -26,6 +28,11 @@ pub(crate) enum Transport {
 const BRIDGES: &[&str] = &["mcp-remote", "mcp-proxy", "supergateway"];
 
 impl Server {
+    /// `part` if it lies in the entry, else the name: a YAML alias can bring a value from elsewhere.
+    pub(crate) fn place<'a>(&'a self, part: &'a Span) -> &'a Span {
+        if self.at.contains(part) { part } else { self.name.span() }
+    }
+
     /// The package or image that its launch line fetches, behind any wrapper.
     pub(crate) fn package(&self) -> Option<Package> {
         let Transport::Stdio(command) = &self.transport else { return None };
@@ -57,6 +64,37 @@ pub(crate) struct Controls {
     pub(crate) sampling: Option<(bool, Span)>,
     /// The only tools that are offered to the model.
     pub(crate) allowlist: Option<(Vec<Text>, Span)>,
+    /// Where certificate checks are turned off.
+    pub(crate) skips_tls: Option<Span>,
+    /// Whether a Hermes profile or `platform_toolsets` limits where it loads.
+    pub(crate) is_scoped: bool,
+    pub(crate) guide: Guide,
+}
+
+impl Controls {
+    /// Whether the entry declares the server trusted, whatever its harness makes of the word.
+    pub(crate) fn is_trusted(&self) -> bool {
+        let says = |word| self.trust.as_ref().is_some_and(|trust| trust.eq_ignore_ascii_case(word));
+        ["trusted", "full", "true"].into_iter().any(says)
+    }
+}
+
+/// The keys that a popular guide to Hermes recommends, and that Hermes does not read.
+#[derive(Debug, Default)]
+pub(crate) struct Guide {
+    pub(crate) allow_sampling: Option<GuideKey>,
+    pub(crate) tools_allowlist: Option<GuideKey>,
+    pub(crate) enabled_for: Option<GuideKey>,
+}
+
+#[derive(Debug)]
+pub(crate) struct GuideKey {
+    /// The key and its value.
+    pub(crate) at: Span,
+    /// The strings of its list.
+    pub(crate) values: Vec<Text>,
+    /// Whether the same entry has the key that works, too.
+    pub(crate) is_backed: bool,
 }
 
 /// What a registry, a probe or the lock file knows of a server. `None` is "not known".

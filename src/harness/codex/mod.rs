@@ -36,7 +36,7 @@ const USER_ONLY: &[&str] = &[
     "otel",
 ];
 
-fn settings(config: &mut Config) {
+pub(super) fn settings(config: &mut Config) {
     let Some(root) = shapes::accept(config, toml::parse(&config.file)) else { return };
     if let Some(servers) = root.get("mcp_servers") {
         shapes::servers(config, servers);

@@ -2,6 +2,7 @@
 
 pub(super) mod approvals;
 mod bundled;
+mod controls;
 mod hooks;
 mod pages;
 mod permissions;

@@ -1,8 +1,8 @@
 //! MCP server maps. One odd entry never hides the others.
 
-use crate::model::{Command, Config, Controls, Decision, Grant, Observed, Occasion, Permission, Server, Transport};
-use crate::syntax::Text;
-use crate::syntax::data::Node;
+use crate::model::{Command, Config, Decision, Grant, Observed, Occasion, Permission, Server, Transport};
+use crate::syntax::data::{Node, Value};
+use crate::syntax::{Span, Text};
 
 /// A file that holds nothing but servers, under either usual key or under none.
 pub(crate) fn server_file(config: &mut Config, root: &Node) {
@@ -38,17 +38,32 @@ fn server(name: &Text, entry: &Node) -> Option<Server> {
     };
     Some(Server {
         name: name.clone(),
+        at: extent(name, entry),
         transport: command
             .and_then(|it| transport(it, "path"))
             .or_else(|| [launch, entry].iter().find_map(|it| transport(it, "command")))?,
         env: pairs(&["env", "environment", "env_vars"]),
         headers: pairs(&["headers", "http_headers"]),
-        controls: Controls::default(),
+        controls: super::controls::controls(entry),
         observed: Observed::default(),
         env_file: entry.text_at("envFile").cloned(),
         description: entry.text_at("description").cloned(),
         enabled: entry.flag_at("disabled") != Some(true) && entry.flag_at("enabled") != Some(false),
     })
+}
+
+/// From the name to the end of the last value. A TOML table's own span is only its header.
+fn extent(name: &Text, entry: &Node) -> Span {
+    let first = if entry.span.contains(name.span()) { &entry.span } else { name.span() };
+    let (mut end, mut pending) = (first.range().end, vec![entry]);
+    while let Some(node) = pending.pop() {
+        end = end.max(node.span.range().end);
+        pending.extend(node.entries().iter().map(|(_, value)| value));
+        if let Value::List(items) = &node.value {
+            pending.extend(items);
+        }
+    }
+    first.file().span(first.range().start..end)
 }
 
 fn transport(launch: &Node, key: &str) -> Option<Transport> {
