@@ -2,7 +2,11 @@
 
 mod clone;
 mod link;
+#[cfg(feature = "online")]
+mod probe;
 mod scratch;
 
 pub(crate) use clone::Download;
 pub(crate) use link::Link;
+#[cfg(feature = "online")]
+pub(crate) use probe::probe;

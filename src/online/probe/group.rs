@@ -1,0 +1,69 @@
+//! A server's process group, which ends with its probe or with this program, whichever is first.
+
+use std::collections::BTreeSet;
+use std::process;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use tokio::process::{Child, Command};
+
+const INTERRUPTED: i32 = 130;
+
+/// How long a server gets to leave once its input is closed. That is all that stops a container.
+pub(super) const GRACE: Duration = Duration::from_millis(500);
+
+/// The leaders of the running groups.
+fn live() -> MutexGuard<'static, BTreeSet<u32>> {
+    static LIVE: Mutex<BTreeSet<u32>> = Mutex::new(BTreeSet::new());
+    LIVE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn interrupt() {
+    // The lock is held to the end, so that nothing new is started.
+    let live = live();
+    live.iter().copied().for_each(kill);
+    process::exit(INTERRUPTED);
+}
+
+pub(super) struct Group {
+    pub(super) leader: Child,
+    id: u32,
+}
+
+impl Group {
+    pub(super) fn start(command: &mut Command) -> Result<Self> {
+        static IS_GUARDED: OnceLock<bool> = OnceLock::new();
+        ensure!(*IS_GUARDED.get_or_init(|| ctrlc::set_handler(interrupt).is_ok()), "cannot watch for Ctrl-C");
+        #[cfg(unix)]
+        command.process_group(0);
+        let mut live = live();
+        let leader = command.spawn().context("cannot be started")?;
+        let id = leader.id().context("cannot be started")?;
+        live.insert(id);
+        Ok(Self { leader, id })
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        let mut live = live();
+        kill(self.id);
+        live.remove(&self.id);
+    }
+}
+
+/// Kills the group and reaps its leader. Either fails only if there is nothing left to do.
+#[cfg(unix)]
+fn kill(leader: u32) {
+    use nix::sys::signal::{Signal, killpg};
+    let leader = nix::unistd::Pid::from_raw(leader.cast_signed());
+    if killpg(leader, Signal::SIGKILL).is_ok() {
+        let _ = nix::sys::wait::waitpid(leader, None);
+    }
+}
+
+#[cfg(windows)]
+fn kill(leader: u32) {
+    let _ = process::Command::new("taskkill").args(["/F", "/T", "/PID", &leader.to_string()]).output();
+}

@@ -1,0 +1,132 @@
+//! The conversation with a server: a greeting in either protocol era, then `tools/list` page by page.
+
+use std::collections::HashSet;
+use std::error::Error;
+use std::fmt;
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use anyhow::anyhow;
+use rmcp::model::{ClientCapabilities, ClientConfig, Implementation, PaginatedRequestParams, ProtocolVersion};
+use rmcp::service::ClientInitializeError;
+use rmcp::transport::IntoTransport;
+use rmcp::{ClientLifecycleMode, ClientServiceExt, Peer, RoleClient, ServiceError};
+
+use super::group::GRACE;
+use crate::model::Tool;
+
+pub(super) const MAX_BYTES: usize = 8 << 20;
+const MAX_PAGES: usize = 500;
+const MAX_TOOLS: usize = 10_000;
+
+pub(super) fn either_era() -> ClientLifecycleMode {
+    ClientLifecycleMode::Auto { preferred_versions: vec![ProtocolVersion::LATEST], legacy_version: None }
+}
+
+pub(super) async fn within<T>(timeout: Duration, work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    tokio::time::timeout(timeout, work).await.map_err(|_| anyhow!("timed out after {timeout:?}"))?
+}
+
+pub(super) async fn tools<E: Error + Send + Sync + 'static, A>(
+    transport: impl IntoTransport<RoleClient, E, A>,
+    lifecycle: ClientLifecycleMode,
+) -> Result<Vec<Tool>, Failure> {
+    // No capabilities: the server is offered no sampling, roots or questions to the user.
+    let identity = Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"));
+    let mut config = ClientConfig::new(ClientCapabilities::default(), identity);
+    config.protocol_version = ProtocolVersion::LATEST_WITH_INITIALIZE;
+    let mut client = config.serve_with_lifecycle(transport, lifecycle).await?;
+    let declares_tools = client.peer_info().is_some_and(|info| info.capabilities.tools.is_some());
+    let tools = match pages(&client).await {
+        Err(Failure::Refused(_)) if !declares_tools => Ok(Vec::new()),
+        tools => tools,
+    };
+    // The list stands however the server takes its leave.
+    let _ = client.close_with_timeout(GRACE).await;
+    tools
+}
+
+async fn pages(server: &Peer<RoleClient>) -> Result<Vec<Tool>, Failure> {
+    let (mut tools, mut bytes) = (Vec::new(), 0);
+    let (mut cursor, mut cursors) = (None, HashSet::new());
+    for _ in 0..MAX_PAGES {
+        let page = server.list_tools(Some(PaginatedRequestParams::default().with_cursor(cursor))).await?;
+        for tool in page.tools {
+            let definition = serde_json::to_value(&tool).map_err(|_| Failure::NotMcp)?;
+            bytes += definition.to_string().len();
+            tools.push(Tool { name: tool.name.into_owned(), definition });
+        }
+        cursor = page.next_cursor;
+        bytes += cursor.as_ref().map_or(0, String::len);
+        match &cursor {
+            _ if bytes > MAX_BYTES => return Err(Failure::TooLarge),
+            _ if tools.len() > MAX_TOOLS => return Err(Failure::TooManyTools),
+            Some(next) if !cursors.insert(next.clone()) => return Err(Failure::CursorLoop),
+            Some(_) => {}
+            None => return Ok(tools),
+        }
+    }
+    Err(Failure::TooManyPages)
+}
+
+#[derive(Debug)]
+pub(super) enum Failure {
+    Closed,
+    CursorLoop,
+    Exited(ExitStatus),
+    NoCommonVersion,
+    NotMcp,
+    Refused(i32),
+    TooLarge,
+    TooManyPages,
+    TooManyTools,
+    /// Never printed, since it may hold the address or a reply.
+    Transport(Box<dyn Error + Send + Sync>),
+}
+
+impl Error for Failure {}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Closed | Self::Transport(_) => write!(f, "closed the connection before listing its tools"),
+            Self::CursorLoop => write!(f, "repeats a page of its tools"),
+            Self::Exited(status) => match status.code() {
+                Some(code) => write!(f, "exited with status {code} before listing its tools"),
+                None => write!(f, "was ended by {status}"),
+            },
+            Self::NoCommonVersion => write!(f, "speaks no known version of MCP"),
+            Self::NotMcp => write!(f, "answered with something that is not MCP"),
+            Self::Refused(code) => write!(f, "refused with JSON-RPC error {code}"),
+            Self::TooLarge => write!(f, "sent more than {} MiB", MAX_BYTES >> 20),
+            Self::TooManyPages => write!(f, "lists more than {MAX_PAGES} pages of tools"),
+            Self::TooManyTools => write!(f, "lists more than {MAX_TOOLS} tools"),
+        }
+    }
+}
+
+impl From<ClientInitializeError> for Failure {
+    fn from(error: ClientInitializeError) -> Self {
+        match error {
+            ClientInitializeError::LegacyFallbackFailed { fallback, .. } => Self::from(*fallback),
+            ClientInitializeError::ConnectionClosed(_) => Self::Closed,
+            ClientInitializeError::JsonRpcError(error) => Self::Refused(error.code.0),
+            ClientInitializeError::NoCompatibleProtocolVersion { .. } => Self::NoCommonVersion,
+            ClientInitializeError::ResponseTooLarge { .. } => Self::TooLarge,
+            ClientInitializeError::TransportError { error, .. } => Self::Transport(error.error),
+            _ => Self::NotMcp,
+        }
+    }
+}
+
+impl From<ServiceError> for Failure {
+    fn from(error: ServiceError) -> Self {
+        match error {
+            ServiceError::McpError(error) => Self::Refused(error.code.0),
+            ServiceError::ResponseTooLarge { .. } => Self::TooLarge,
+            ServiceError::TransportClosed => Self::Closed,
+            ServiceError::TransportSend(error) => Self::Transport(error.error),
+            _ => Self::NotMcp,
+        }
+    }
+}

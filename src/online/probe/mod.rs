@@ -1,0 +1,33 @@
+//! Asks an MCP server for its tools. Errors never quote the server or its settings, since either may hold a secret.
+
+mod group;
+mod http;
+mod listing;
+mod stdio;
+mod variables;
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::model::{Server, Tool, Transport};
+use variables::Variables;
+
+/// Starts or calls `server` and lists its tools. `variable` resolves the `${NAME}`s of its entry.
+pub(crate) fn probe(
+    server: &Server,
+    folder: &Path,
+    variable: &dyn Fn(&str) -> Option<String>,
+    timeout: Duration,
+) -> Result<Vec<Tool>> {
+    let variables = Variables(variable);
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let tools = match &server.transport {
+        Transport::Stdio(command) => runtime.block_on(stdio::tools(command, &server.env, folder, &variables, timeout)),
+        Transport::Remote(url) => runtime.block_on(http::tools(url, &server.headers, &variables, timeout)),
+    };
+    // Dropping it would wait for a name lookup that hangs.
+    runtime.shutdown_background();
+    tools
+}
