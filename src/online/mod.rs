@@ -1,12 +1,20 @@
 //! What reaches the network, which happens only when the user asks for it.
 
 mod clone;
+#[cfg(feature = "online")]
+mod http;
 mod link;
 #[cfg(feature = "online")]
+mod mirrors;
+#[cfg(feature = "online")]
 mod probe;
+#[cfg(feature = "online")]
+mod registry;
 mod scratch;
 
 pub(crate) use clone::Download;
 pub(crate) use link::Link;
 #[cfg(feature = "online")]
 pub(crate) use probe::probe;
+#[cfg(feature = "online")]
+pub(crate) use registry::{Release, latest, releases};

@@ -1,6 +1,7 @@
 //! The files to audit: a working tree, the index, a commit or a package, behind one interface.
 
 mod archive;
+mod checkout;
 mod diff;
 mod disk;
 mod git;
@@ -10,6 +11,9 @@ pub(crate) mod paths;
 mod snapshot;
 
 pub(crate) use archive::is_archive;
+pub(crate) use checkout::checkout_age;
+#[cfg(feature = "online")]
+pub(crate) use checkout::days_since;
 pub(crate) use diff::Diff;
 pub(crate) use disk::{Tree, is_configuration, working_tree};
 pub(crate) use git::{Fetch, Repository, range, staged};

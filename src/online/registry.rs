@@ -1,0 +1,216 @@
+//! When a server was last updated, and whether it has been withdrawn, as its registry or its host says.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use jiff::Timestamp;
+use rayon::prelude::*;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{http, mirrors};
+use crate::model::{Package, Registry, Server};
+use crate::source::days_since;
+
+const REQUESTS_AT_ONCE: usize = 8;
+const LONGEST_REASON: usize = 200;
+const JSON: &str = "application/json";
+const SIMPLE_JSON: &str = "application/vnd.pypi.simple.v1+json";
+/// The statuses of a Python project that nobody should start to depend on.
+const CLOSED: &[&str] = &["archived", "deprecated", "quarantined"];
+
+/// The latest release of something. `None` is "not known".
+#[derive(Debug, Default)]
+pub(crate) struct Release {
+    pub(crate) version: Option<String>,
+    pub(crate) age_days: Option<u32>,
+    /// Why the pinned version, or else the latest, should no longer be used.
+    pub(crate) withdrawn: Option<String>,
+}
+
+/// The latest release of each server, in the same order.
+pub(crate) fn releases(servers: &[&Server]) -> Vec<Result<Release>> {
+    // A pool of its own, since these threads wait and the shared one is sized for computing.
+    match rayon::ThreadPoolBuilder::new().num_threads(servers.len().clamp(1, REQUESTS_AT_ONCE)).build() {
+        Ok(pool) => pool.install(|| servers.par_iter().with_max_len(1).map(|server| release(server)).collect()),
+        Err(_) => servers.iter().map(|server| release(server)).collect(),
+    }
+}
+
+fn release(server: &Server) -> Result<Release> {
+    match (server.package(), server.endpoint()) {
+        (Some(package), _) => latest(&package),
+        (None, Some(url)) => {
+            let modified = http::last_modified(url)?;
+            Ok(Release { age_days: Some(days_since(modified.as_second())), ..Release::default() })
+        }
+        (None, None) => bail!("it names no package or URL"),
+    }
+}
+
+/// The latest release of `package` in the user's registry.
+pub(crate) fn latest(package: &Package) -> Result<Release> {
+    ensure!(!package.is_local(), "it is not a registry's package");
+    let pinned = package.version.as_deref().filter(|_| package.is_pinned()).map(|it| it.trim_start_matches('v'));
+    match package.registry {
+        Registry::Npm => npm(&package.name, pinned),
+        Registry::PyPi => pypi(&package.name, pinned),
+        Registry::Image | Registry::Url => bail!("only npm and PyPI packages are looked up"),
+    }
+}
+
+#[derive(Deserialize)]
+struct Packument {
+    #[serde(rename = "dist-tags")]
+    tags: HashMap<String, String>,
+    #[serde(default)]
+    time: HashMap<String, Value>,
+    #[serde(default)]
+    versions: HashMap<String, NpmVersion>,
+}
+
+#[derive(Deserialize)]
+struct NpmVersion {
+    #[serde(default)]
+    deprecated: Value,
+}
+
+fn npm(name: &str, pinned: Option<&str>) -> Result<Release> {
+    let path = match name.strip_prefix('@').and_then(|scoped| scoped.split_once('/')) {
+        Some((scope, name)) => format!("@{}%2f{}", segment(scope)?, segment(name)?),
+        None => segment(name)?.to_owned(),
+    };
+    let found: Packument = http::json(&format!("{}/{path}", mirrors::npm(name)), JSON)?;
+    let latest = found.tags.get("latest").context("the registry names no latest version")?;
+    let deprecation = |version: &str| reason("deprecated", &found.versions.get(version)?.deprecated);
+    Ok(Release {
+        version: version(latest),
+        age_days: found.time.get(latest).and_then(Value::as_str).and_then(age),
+        withdrawn: pinned.and_then(deprecation).or_else(|| deprecation(latest)),
+    })
+}
+
+/// A reply of PyPI's JSON API.
+#[derive(Deserialize)]
+struct Project {
+    info: Info,
+    #[serde(default)]
+    urls: Vec<File>,
+}
+
+#[derive(Deserialize)]
+struct Info {
+    version: String,
+    #[serde(default)]
+    yanked: bool,
+    #[serde(default)]
+    yanked_reason: Value,
+}
+
+/// A reply of the simple API.
+#[derive(Deserialize)]
+struct Listing {
+    files: Vec<File>,
+    #[serde(default, rename = "project-status")]
+    status: Value,
+}
+
+#[derive(Deserialize)]
+struct File {
+    #[serde(default)]
+    filename: String,
+    #[serde(rename = "upload-time", alias = "upload_time_iso_8601")]
+    uploaded: Option<String>,
+    #[serde(default)]
+    yanked: Value,
+}
+
+/// Asks both APIs: many mirrors have only the simple one, and it alone says that a project is archived.
+fn pypi(name: &str, pinned: Option<&str>) -> Result<Release> {
+    let words: Vec<_> = segment(name)?.split(['-', '_', '.']).filter(|word| !word.is_empty()).collect();
+    let name = words.join("-").to_ascii_lowercase();
+    let index = mirrors::pypi();
+    let root = index.strip_suffix("/simple").unwrap_or(&index);
+    let project = http::json::<Project>(&format!("{root}/pypi/{name}/json"), JSON).map(Project::release);
+    let listing = http::json::<Listing>(&format!("{index}/{name}/"), SIMPLE_JSON);
+    let Ok(listing) = listing else { return project };
+    let release = project.unwrap_or_else(|_| listing.release(&name));
+    let withdrawn = pinned.and_then(|pinned| listing.yanked(&name, pinned)).or_else(|| listing.closed());
+    Ok(Release { withdrawn: withdrawn.or(release.withdrawn), ..release })
+}
+
+impl Project {
+    fn release(self) -> Release {
+        let Info { version: latest, yanked, yanked_reason } = self.info;
+        Release {
+            version: version(&latest),
+            age_days: self.urls.iter().filter_map(File::age).min(),
+            withdrawn: yanked.then(|| reason("yanked", &yanked_reason).unwrap_or_else(|| "yanked".to_owned())),
+        }
+    }
+}
+
+impl Listing {
+    /// The last upload that an installer would take. Without dates, the order of the list decides.
+    fn release(&self, name: &str) -> Release {
+        let rank = |file: &&File| (file.yank().is_some(), file.age().unwrap_or(u32::MAX));
+        self.files.iter().rev().min_by_key(rank).map_or_else(Release::default, |file| Release {
+            version: file.version(name).and_then(version),
+            age_days: file.age(),
+            withdrawn: file.yank(),
+        })
+    }
+
+    fn yanked(&self, name: &str, version: &str) -> Option<String> {
+        self.files.iter().filter(|file| file.version(name) == Some(version)).find_map(File::yank)
+    }
+
+    fn closed(&self) -> Option<String> {
+        self.status["status"].as_str().filter(|status| CLOSED.contains(status)).map(str::to_owned)
+    }
+}
+
+impl File {
+    fn age(&self) -> Option<u32> {
+        age(self.uploaded.as_deref()?)
+    }
+
+    fn yank(&self) -> Option<String> {
+        reason("yanked", &self.yanked)
+    }
+
+    fn version(&self, project: &str) -> Option<&str> {
+        let rest = self.filename.get(project.len()..)?.strip_prefix('-')?;
+        Some(rest.split('-').next()?.trim_end_matches(".tar.gz").trim_end_matches(".zip"))
+    }
+}
+
+/// `name`, if it can stand in a URL as one segment of the path and nothing more.
+fn segment(name: &str) -> Result<&str> {
+    let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    let has_word = name.contains(|c: char| c.is_ascii_alphanumeric());
+    ensure!(is_plain && has_word && !name.starts_with('.'), "its package name is not valid");
+    Ok(name)
+}
+
+/// `text`, if it is fit to be written into a command as a version.
+fn version(text: &str) -> Option<String> {
+    let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.+".contains(c));
+    (is_plain && text.starts_with(|c: char| c.is_ascii_digit())).then(|| text.to_owned())
+}
+
+fn age(time: &str) -> Option<u32> {
+    time.parse().ok().map(|time: Timestamp| days_since(time.as_second()))
+}
+
+/// One short line from a registry's mark, which is `true` or a message when it is set.
+fn reason(state: &str, mark: &Value) -> Option<String> {
+    match mark {
+        Value::Bool(true) => Some(state.to_owned()),
+        Value::String(message) if !message.is_empty() => {
+            let line = message.chars().take(LONGEST_REASON).map(|c| if c.is_control() { ' ' } else { c });
+            Some(format!("{state}: {}", line.collect::<String>()))
+        }
+        _ => None,
+    }
+}
