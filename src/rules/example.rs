@@ -24,8 +24,20 @@ pub(crate) enum Example {
     Script(&'static str, &'static str),
     /// The JSON of one MCP server.
     Server(&'static str),
+    /// The YAML under `mcp_servers` in Hermes's configuration.
+    Hermes(&'static str),
+    /// The same, with what a registry or a probe says of each server.
+    Observed(&'static str, Seen),
     /// A symbolic link, its target, and the files beside it.
     Link(&'static str, &'static str, &'static [(&'static str, &'static str)]),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Seen {
+    AgeDays(u32),
+    Withdrawn(&'static str),
+    /// How many it exposes.
+    Tools(usize),
 }
 
 impl Example {
@@ -36,7 +48,16 @@ impl Example {
         let hook = |event: &str, command: &str| {
             json_file(SETTINGS, json!({"hooks": {event: [{"hooks": [{"type": "command", "command": command}]}]}}))
         };
+        let hermes = |note: &str, servers: &str| {
+            vec![file(".hermes/config.yaml", &format!("{note}mcp_servers:\n  {}\n", servers.replace('\n', "\n  ")))]
+        };
         match self {
+            Self::Hermes(servers) => hermes("", servers),
+            Self::Observed(servers, Seen::AgeDays(days)) => {
+                hermes(&format!("# Last updated {days} days ago\n"), servers)
+            }
+            Self::Observed(servers, Seen::Withdrawn(reason)) => hermes(&format!("# Deprecated: {reason}\n"), servers),
+            Self::Observed(servers, Seen::Tools(count)) => hermes(&format!("# Exposes {count} tools\n"), servers),
             Self::File(path, text) => vec![file(path, text)],
             Self::Files(files) => files.iter().map(|(path, text)| file(path, text)).collect(),
             Self::Link(path, target, files) => {
@@ -92,11 +113,24 @@ mod tests {
         Snapshot::new(entries, std::sync::Arc::new(store))
     }
 
+    fn observe(mut surface: Surface, example: Example) -> Surface {
+        let Example::Observed(_, seen) = example else { return surface };
+        let tool = |index| crate::model::Tool { name: format!("tool_{index}"), definition: json!({}) };
+        for server in surface.units.iter_mut().flat_map(|unit| &mut unit.config.servers) {
+            match seen {
+                Seen::AgeDays(days) => server.observed.age_days = Some(days),
+                Seen::Withdrawn(reason) => server.observed.withdrawn = Some(reason.to_owned()),
+                Seen::Tools(count) => server.observed.tools = Some((0..count).map(tool).collect()),
+            }
+        }
+        surface
+    }
+
     /// The severity of each finding, and whether it was lowered to that.
     fn findings(rule: &Rule, example: Example) -> Vec<(Severity, bool)> {
         let snapshot = snapshot(example);
         if snapshot.get(policy::PATH).is_none() {
-            return (rule.check)(&Surface::of(&snapshot))
+            return (rule.check)(&observe(Surface::of(&snapshot), example))
                 .iter()
                 .map(|it| (it.severity, it.lowered.is_some()))
                 .collect();

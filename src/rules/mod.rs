@@ -17,6 +17,7 @@ mod secrets;
 mod servers;
 mod settings;
 mod supply;
+mod trust;
 mod wording;
 
 use std::borrow::Cow;
@@ -37,6 +38,7 @@ const FAMILIES: &[Family] = &[
     hooks::FAMILY,
     code::FAMILY,
     servers::FAMILY,
+    trust::FAMILY,
     packages::FAMILY,
     supply::FAMILY,
     hygiene::FAMILY,

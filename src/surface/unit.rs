@@ -24,6 +24,8 @@ pub(crate) struct Unit {
     pub(crate) reached: Vec<(Arc<File>, &'static str)>,
     /// Every path that was looked for, found or not.
     pub(super) consulted: BTreeSet<String>,
+    /// The names that the `.env` beside a Hermes configuration sets. `None` if it is there but cannot be read.
+    pub(crate) variables: Option<BTreeSet<String>>,
     /// Whether it was loaded only because it merges with a file that is being audited.
     pub(crate) is_context: bool,
 }
@@ -97,6 +99,8 @@ impl Unit {
         let State { opened, mut consulted, problems } = follower.state.into_inner();
         consulted.extend(super::links::note_denied(snapshot, &mut config));
         consulted.extend(config.link.iter().map(|link| link.at.path().to_owned()));
+        let uses_variables = config.role.is_hermes() && config.servers.iter().any(|server| !server.env.is_empty());
+        let variables = uses_variables.then(|| variables(snapshot, &entrance.loaded_as, &mut consulted)).flatten();
         config.problems.extend(problems);
         let is_import = |file: &File| {
             documents.iter().any(|loaded| loaded.chain.last().is_some_and(|step| step.label.ends_with(file.path())))
@@ -105,8 +109,19 @@ impl Unit {
             .into_values()
             .flatten()
             .map(|file| (Arc::clone(&file), if is_import(&file) { "instructions" } else { "scripts" }));
-        Self { reached: reached.collect(), config, documents, runs, consulted, is_context: false }
+        Self { reached: reached.collect(), config, documents, runs, consulted, variables, is_context: false }
     }
+}
+
+/// The names set by the `.env` beside `path`. Its values are secrets, and go no further than here.
+fn variables(snapshot: &Snapshot, path: &str, consulted: &mut BTreeSet<String>) -> Option<BTreeSet<String>> {
+    let beside = paths::child(paths::parent(path), ".env");
+    let path = snapshot.resolve(&beside, |step| _ = consulted.insert(step.to_owned())).ok()?;
+    let Some(entry) = snapshot.get(&path) else { return Some(BTreeSet::new()) };
+    let file = File::decode(path, &snapshot.read(entry).ok()?);
+    let assigned = file.text().lines().filter_map(|line| Some(line.split_once('=')?.0.trim()));
+    let names = assigned.map(|name| name.strip_prefix("export ").unwrap_or(name).trim_start());
+    Some(names.filter(|name| !name.starts_with('#')).map(str::to_owned).collect())
 }
 
 fn open(snapshot: &Snapshot, key: &Key, entrance: &Entrance) -> Result<Config, String> {

@@ -11,6 +11,7 @@ use super::Family;
 use crate::model::{Dependency, Kind, Package};
 use crate::surface::{Surface, Trigger, Unit};
 use crate::syntax::Span;
+pub(super) use look_alike_package::resembles;
 
 pub(super) const FAMILY: Family = Family {
     title: "Supply chain",
