@@ -1,5 +1,6 @@
 //! The pipeline: from files to what an agent loads, to findings, to a graded report.
 
+mod servers;
 mod vet;
 
 use std::collections::HashSet;
@@ -16,6 +17,7 @@ use crate::surface::Surface;
 use crate::syntax::File;
 use crate::{change, rules};
 
+pub(crate) use servers::{Inquiries, servers};
 pub(crate) use vet::{Vetting, vet};
 
 /// What the command line asks of the gate. What it leaves open is for the policy to say.
@@ -167,5 +169,6 @@ fn report(
         files: head.files().map(|(file, kind)| Audited { path: file.path().to_owned(), kind }).collect(),
         skipped: skipped.collect(),
         packages: Vec::new(),
+        servers: Vec::new(),
     }
 }

@@ -1,7 +1,7 @@
 //! `tackcheck accept`: records findings in the policy file, so that they no longer count.
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -60,7 +60,7 @@ impl Args {
                 until: self.until,
             })?;
         }
-        replace(&file, &ledger.text()).with_context(|| format!("cannot write {}", file.display()))?;
+        source::replace(&file, ledger.text().as_bytes())?;
 
         for finding in &findings {
             note(format_args!("Accepted {} {} at {}", finding.severity, finding.rule, finding.at));
@@ -100,18 +100,4 @@ fn read(file: &Path) -> Result<Ledger> {
         Err(error) if error.kind() == ErrorKind::NotFound => Ledger::parse(""),
         text => Ledger::parse(&text?),
     }
-}
-
-/// Leaves either the old file or the new one, whatever interrupts it.
-fn replace(file: &Path, text: &str) -> Result<()> {
-    let folder = file.parent().unwrap_or(Path::new("."));
-    // Made like any new file, since a temporary one is readable by its owner alone.
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    if let Ok(metadata) = file.metadata() {
-        draft.as_file().set_permissions(metadata.permissions())?;
-    }
-    draft.write_all(text.as_bytes())?;
-    draft.as_file().sync_all()?;
-    draft.persist(file)?;
-    Ok(())
 }

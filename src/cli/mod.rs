@@ -4,12 +4,13 @@ mod accept;
 mod ci;
 mod fleet;
 mod hook;
+mod mcp;
 mod options;
 mod rules;
 mod scan;
 mod vet;
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -40,6 +41,8 @@ enum Command {
     Fleet(fleet::Args),
     /// Record in .tackcheck.toml that a finding is acceptable
     Accept(accept::Args),
+    /// Audit every MCP server, as a table
+    Mcp(mcp::Args),
     /// List the rules
     Rules(rules::List),
     /// Say what one rule looks for, why, and what to do about it
@@ -82,6 +85,7 @@ impl Command {
     fn run(self) -> anyhow::Result<Outcome> {
         match self {
             Self::Scan(args) => args.run(),
+            Self::Mcp(args) => args.run(),
             Self::Hook(args) => args.run(),
             Self::Ci(args) => args.run(),
             Self::Vet(args) => args.run(),
@@ -96,6 +100,17 @@ impl Command {
 /// Says something on standard error. If even that fails, there is nobody left to tell.
 fn note(message: impl std::fmt::Display) {
     let _ = writeln!(anstream::stderr(), "{message}");
+}
+
+/// Asks a question whose default answer is no; `None` if there is no terminal to ask on.
+fn confirm(question: &str) -> io::Result<Option<bool>> {
+    if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+        return Ok(None);
+    }
+    write!(io::stderr(), "{question} [y/N] ")?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(Some(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")))
 }
 
 /// Writes to standard output, with colour only on a terminal. A reader that has gone is no error.

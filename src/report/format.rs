@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Report, Subject, github, gitlab, html, json, markdown, packages, sarif, text};
+use super::{Report, Subject, github, gitlab, html, json, markdown, packages, servers, sarif, text};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -35,6 +35,8 @@ impl Format {
         let written = match self {
             Self::Text if let Subject::Packages(purpose) = report.subject => packages::text(report, purpose, style),
             Self::Markdown if let Subject::Packages(purpose) = report.subject => packages::markdown(report, purpose),
+            Self::Text if let Subject::Servers { .. } = report.subject => servers::text(report, style),
+            Self::Markdown if let Subject::Servers { date } = &report.subject => servers::markdown(report, date),
             Self::Text => text::render(report, style),
             Self::Json => json::render(report)?,
             Self::Sarif => sarif::render(report)?,
@@ -95,7 +97,7 @@ mod tests {
             findings: presenter.present(&[found, old.at_most(Severity::Medium, text), accepted]),
             files: vec![Audited { path: file.path().to_owned(), kind: "settings" }],
             skipped: vec![Skipped { path: presenter.redact(text), reason: presenter.redact(text) }],
-            packages: Vec::new(),
+            packages: Vec::new(), servers: Vec::new(),
         }
     }
 

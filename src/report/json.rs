@@ -24,6 +24,8 @@ struct Document<'a> {
     skipped: &'a [Skipped],
     #[serde(skip_serializing_if = "Option::is_none")]
     packages: Option<&'a [super::Vetted]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    servers: Option<&'a [super::Listed]>,
 }
 
 #[derive(Serialize)]
@@ -61,6 +63,7 @@ pub(super) fn render(report: &Report) -> serde_json::Result<String> {
         subject: match report.subject {
             Subject::Tree => "tree",
             Subject::Packages(_) => "packages",
+            Subject::Servers { .. } => "servers",
             Subject::Staged => "staged",
             Subject::Range { .. } => "range",
         },
@@ -69,6 +72,7 @@ pub(super) fn render(report: &Report) -> serde_json::Result<String> {
         changes: &report.changes,
         files: report.files.iter().map(Audited::shown_path).collect(),
         skipped: &report.skipped,
+        servers: matches!(report.subject, Subject::Servers { .. }).then_some(&report.servers),
         packages: matches!(report.subject, Subject::Packages(_)).then_some(&report.packages),
     })
 }

@@ -11,6 +11,7 @@ mod markdown;
 mod packages;
 mod present;
 mod sarif;
+mod servers;
 mod summary;
 mod text;
 mod visible;
@@ -25,6 +26,7 @@ use crate::grade::Grade;
 use crate::policy::Trust;
 pub(crate) use format::{Format, Style};
 pub(crate) use packages::{Purpose, Vetted};
+pub(crate) use servers::Listed;
 pub(crate) use present::Presenter;
 
 /// What was audited.
@@ -34,6 +36,7 @@ pub(crate) enum Subject {
     Staged,
     Range { base: String, head: String },
     Packages(Purpose),
+    Servers { date: String },
 }
 
 /// Which findings of a diff are graded.
@@ -78,6 +81,8 @@ pub struct Report {
     pub(crate) skipped: Vec<Skipped>,
     /// Worst first.
     pub(crate) packages: Vec<Vetted>,
+    /// Worst first.
+    pub(crate) servers: Vec<Listed>,
 }
 
 /// A finding, fit to be shown.
@@ -161,6 +166,7 @@ impl Report {
             files: Vec::new(),
             skipped: Vec::new(),
             packages: Vec::new(),
+            servers: Vec::new(),
         }
     }
 

@@ -9,6 +9,7 @@ mod installed;
 mod package;
 pub(crate) mod paths;
 mod snapshot;
+mod write;
 
 pub(crate) use archive::is_archive;
 pub(crate) use checkout::checkout_age;
@@ -19,4 +20,5 @@ pub(crate) use disk::{Tree, is_configuration, working_tree};
 pub(crate) use git::{Fetch, Repository, range, staged};
 pub(crate) use installed::{installed, without_login};
 pub(crate) use package::{is_skill_file, package};
+pub(crate) use write::replace;
 pub(crate) use snapshot::{Entry, EntryKind, Snapshot, Store, Unreadable};

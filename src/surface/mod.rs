@@ -6,6 +6,7 @@ mod links;
 mod packages;
 mod run;
 mod select;
+mod tools;
 mod unit;
 
 use std::collections::BTreeMap;
@@ -18,6 +19,7 @@ use crate::prose::Document;
 use crate::syntax::File;
 pub(crate) use packages::Parcel;
 pub(crate) use run::{Origin, Run, Trigger};
+pub(crate) use tools::place_of;
 pub(crate) use unit::{Loaded, Unit};
 
 #[derive(Default)]

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::discover::{Discovery, Key};
 use super::{Surface, Unit, merges};
-use crate::model::Kind;
+use crate::model::{Kind, Problem};
 use crate::policy::Policy;
 use crate::source::{Diff, Snapshot, paths};
 
@@ -41,6 +41,20 @@ impl Surface {
         let mut surface = load(snapshot, &discovery, &wanted, referrers, policy);
         surface.skipped.extend(discovery.skipped.into_iter().filter(|(path, _)| is_target(path)));
         surface.forget_skipped_but_reached();
+        surface
+    }
+
+    /// The files in `targets` that declare MCP servers, or that might and cannot be read.
+    pub(crate) fn of_servers(snapshot: &Snapshot, targets: &[String], policy: &Arc<Policy>) -> Self {
+        let mut discovery = Discovery::of(snapshot);
+        targets.iter().for_each(|target| discovery.add_named(target));
+        discovery.follow_policy(policy);
+        let is_target = |path: &str| targets.iter().any(|target| paths::below(target, path).is_some());
+        let may_declare = |kind| matches!(kind, Kind::Mcp | Kind::Settings | Kind::Manifest | Kind::Agent);
+        let entrances = discovery.entrances.iter().filter(|((path, role), entrance)| may_declare(role.kind) && (is_target(path) || is_target(&entrance.loaded_as)));
+        let mut surface = load_exactly(snapshot, &discovery, &entrances.map(|(key, _)| key.clone()).collect(), policy);
+        let is_unread = |unit: &Unit| unit.config.problems.iter().any(|problem| matches!(problem, Problem::Unreadable { .. }));
+        surface.units.retain(|unit| !unit.config.servers.is_empty() || is_unread(unit));
         surface
     }
 

@@ -109,7 +109,9 @@ impl Unit {
             .into_values()
             .flatten()
             .map(|file| (Arc::clone(&file), if is_import(&file) { "instructions" } else { "scripts" }));
-        Self { reached: reached.collect(), config, documents, runs, consulted, variables, is_context: false }
+        let mut unit = Self { reached: reached.collect(), config, documents, runs, consulted, variables, is_context: false };
+        unit.open_lock(snapshot);
+        unit
     }
 }
 
@@ -209,7 +211,7 @@ pub(super) fn unreadable(path: &str, cause: &Unreadable) -> Problem {
 }
 
 /// What a command in prose names is application code, which is not followed.
-fn snippet_run(snippet: &Snippet, chain: &[Step]) -> Option<Run> {
+pub(super) fn snippet_run(snippet: &Snippet, chain: &[Step]) -> Option<Run> {
     struct Nothing;
     impl Files for Nothing {
         fn open(&self, _: &str) -> Option<Arc<File>> {

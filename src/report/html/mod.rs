@@ -22,6 +22,7 @@ const RESOLVED: &str = "resolved";
 pub(super) fn render(report: &Report) -> String {
     let subject = match &report.subject {
         Subject::Packages(_) => "the packages, taken whole".to_owned(),
+        Subject::Servers { .. } => "the MCP servers".to_owned(),
         Subject::Tree => "the working tree".to_owned(),
         Subject::Staged => "the staged change".to_owned(),
         Subject::Range { base, head } => format!("the change from {} to {}", Text(base), Text(head)),

@@ -1,5 +1,7 @@
 //! What MCP servers are, and what they are handed.
 
+mod mcp_tool_changed;
+mod mcp_tool_shadowing;
 mod mcp_broad_access;
 mod mcp_plain_http;
 mod mcp_remote;
@@ -17,6 +19,5 @@ pub(super) const FAMILY: Family = Family {
         &mcp_plain_http::RULE,
         &mcp_whole_environment::RULE,
         &mcp_remote::RULE,
-        &mcp_undescribed::RULE,
-    ],
+        &mcp_undescribed::RULE, &mcp_tool_changed::RULE, &mcp_tool_shadowing::RULE],
 };

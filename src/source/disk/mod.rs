@@ -22,6 +22,7 @@ const LONE_FILE_DEPTH: usize = 2;
 /// Files on disk.
 pub(crate) struct Tree {
     pub(crate) snapshot: Snapshot,
+    pub(crate) root: PathBuf,
     /// What to audit, relative to the root; the empty string is everything. The rest of the snapshot is context.
     pub(crate) targets: Vec<String>,
     /// The folders among the targets that could not be listed, and why.
@@ -83,7 +84,7 @@ pub(crate) fn working_tree(paths: &[PathBuf]) -> Result<Tree> {
     let (snapshot, unlisted) = walk.finish();
     let is_target = |folder: &str| targets.iter().any(|target| paths::below(target, folder).is_some());
     let skipped = unlisted.into_iter().filter(|(folder, _)| is_target(folder)).collect();
-    Ok(Tree { snapshot, targets, skipped })
+    Ok(Tree { snapshot, root, targets, skipped })
 }
 
 /// A path that the user named, made absolute.

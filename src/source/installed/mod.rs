@@ -27,8 +27,6 @@ pub(crate) struct Installed {
     pub(crate) snapshot: Snapshot,
     /// Each package, and each file or folder of configuration.
     pub(crate) roots: Vec<String>,
-    /// The roots that are configuration.
-    pub(crate) configuration: Vec<String>,
     /// What is installed but could not be listed, and why.
     pub(crate) skipped: Vec<(String, String)>,
     home: PathBuf,
@@ -39,12 +37,14 @@ pub(crate) struct Installed {
 impl Installed {
     /// Where a path of the snapshot really is, starting with `~` if that is in the home folder.
     pub(crate) fn shown(&self, path: &str) -> String {
+        let Some(real) = self.place(path) else { return format!("~/{path}") };
+        paths::relative(&self.home, &real).map_or_else(|| real.display().to_string(), |inside| format!("~/{inside}"))
+    }
+
+    pub(crate) fn place(&self, path: &str) -> Option<PathBuf> {
         let mut holders = std::iter::once(path).chain(paths::ancestors(path));
-        let Some((real, rest)) = holders.find_map(|root| self.places.get(root).zip(paths::below(root, path))) else {
-            return format!("~/{path}");
-        };
-        let root = paths::relative(&self.home, real).map_or_else(|| real.display().to_string(), |it| format!("~/{it}"));
-        if rest.is_empty() { root } else { paths::child(&root, rest) }
+        let (real, rest) = holders.find_map(|root| self.places.get(root).zip(paths::below(root, path)))?;
+        Some(if rest.is_empty() { real.clone() } else { real.join(rest) })
     }
 }
 
@@ -100,10 +100,12 @@ impl Search<'_> {
             match what {
                 Holds::Configuration => {
                     self.mounts.configuration(&path, &real);
+                    self.companions(&path, &real);
                     self.configuration.insert(path, real);
                 }
                 Holds::State => {
                     self.mounts.hold(&path, EntryKind::File, without_login(&read(&real)?));
+                    self.companions(&path, &real);
                     self.configuration.insert(path, real);
                 }
                 Holds::Skills => self.packages_in(&path, &place, MAX_GROUP_DEPTH, &mut HashSet::new()),
@@ -119,6 +121,14 @@ impl Search<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Mounts what the audit looks for beside a file of servers. These are no roots, and are not audited.
+    fn companions(&mut self, path: &str, real: &Path) {
+        let names = ["tackcheck-mcp.lock"].into_iter().chain(path.ends_with("config.yaml").then_some(".env"));
+        for (name, place) in names.map(|name| (name, real.with_file_name(name))).filter(|(_, place)| place.is_file()) {
+            self.mounts.file(&paths::child(paths::parent(path), name), place);
+        }
     }
 
     /// Finds the packages in `folder`, under at most `groups` levels of folders that only group them.
@@ -210,7 +220,7 @@ impl Search<'_> {
         configuration.iter().for_each(|file| self.scripts_named_in(file));
         let (snapshot, skipped) = self.mounts.finish();
         let roots = places.keys().cloned().collect();
-        Installed { snapshot, roots, configuration, skipped, home: self.home.to_owned(), places }
+        Installed { snapshot, roots, skipped, home: self.home.to_owned(), places }
     }
 }
 

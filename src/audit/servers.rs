@@ -1,0 +1,103 @@
+//! The pipeline for MCP servers: the same rules, with each finding given to its server.
+
+use std::collections::HashMap;
+
+use super::{Comparison, Options, accept, report};
+use crate::finding::Severity;
+use crate::model::{Config, Registry, Server, Transport, host};
+use crate::policy::Comments;
+use crate::report::{Listed, Presenter, Report, Reported, Subject};
+use crate::rules;
+use crate::surface::{Origin, Surface, Unit, place_of};
+
+/// What was learnt of one server beside its `observed`, under the path of its file and its name.
+#[derive(Default)]
+pub(crate) struct Inquiry {
+    pub(crate) checkout: Option<String>,
+    /// What was asked for and could not be found out.
+    pub(crate) notes: Vec<String>,
+}
+
+pub(crate) type Inquiries = HashMap<(String, String), Inquiry>;
+
+pub(crate) fn servers(surface: &Surface, inquiries: &Inquiries, options: &Options) -> Report {
+    let all = || surface.units.iter().flat_map(|unit| unit.config.servers.iter().map(move |server| (unit, server)));
+    let mut findings = rules::check(surface);
+    // A settings file says much else, which is for `scan` to report.
+    findings.retain(|finding| {
+        let is_about_a_file = matches!(finding.rule.as_ref(), "unaudited-file" | "rejected-file" | "mcp-toxic-combination");
+        is_about_a_file || all().any(|(unit, server)| concerns(unit, server, finding.at.path(), finding.at.line()))
+    });
+    Comments::All.suppress(&mut findings);
+    accept(&mut findings, surface, &Comparison::default());
+    let today = jiff::Timestamp::now().strftime("%F").to_string();
+    let mut report = report(Subject::Servers { date: today }, &findings, surface, &Comparison::default(), options);
+    let presenter = Presenter::new(surface.files().map(|(file, _)| file));
+    let listed = all().map(|(unit, server)| {
+        let own = report.findings.iter().filter(|finding| is_about(unit, server, finding)).cloned().collect();
+        let inquiry = inquiries.get(&(unit.config.file.path().to_owned(), server.name.to_string()));
+        listed(&unit.config, server, own, inquiry, &presenter)
+    });
+    let mut listed: Vec<_> = listed.collect();
+    listed.sort_by_key(|server| std::cmp::Reverse(server.findings.iter().map(|finding| finding.severity).max()));
+    report.servers = listed;
+    report
+}
+
+/// Whether a line lies in the server's entry, in a script that it starts, or in one of its tools.
+fn concerns(unit: &Unit, server: &Server, path: &str, line: usize) -> bool {
+    let is_in_entry = path == server.at.path() && (server.at.line()..=server.at.end_line()).contains(&line);
+    let mut own_runs = unit.runs.iter().filter(|run| matches!(&run.origin, Origin::Server(name) if name.span() == server.name.span()));
+    let is_in_script = path != server.at.path() && own_runs.any(|run| run.effects.iter().any(|effect| effect.at.path() == path));
+    is_in_entry || is_in_script || path.starts_with(&place_of(server))
+}
+
+/// The same, to the column, since several servers may share a line.
+fn is_about(unit: &Unit, server: &Server, finding: &Reported) -> bool {
+    let file = server.at.file();
+    let column = |offset: usize| file.text()[file.line_range(file.line_of(offset)).start.min(offset)..offset].chars().count() + 1;
+    let [start, end] = [server.at.range().start, server.at.range().end].map(|offset| (file.line_of(offset), column(offset)));
+    let is_beside = finding.at.path == server.at.path() && !(start..=end).contains(&(finding.at.line, finding.at.column + 1));
+    concerns(unit, server, &finding.at.path, finding.at.line) && !is_beside
+}
+
+fn listed(config: &Config, server: &Server, findings: Vec<Reported>, inquiry: Option<&Inquiry>, presenter: &Presenter) -> Listed {
+    let source = match (server.package(), inquiry.and_then(|inquiry| inquiry.checkout.as_ref()), &server.transport) {
+        (_, _, Transport::Remote(url)) => format!("{}://{}", url.split("://").next().unwrap_or_default(), host::of(url).unwrap_or_default()),
+        (Some(package), ..) if !package.is_local() => match package.registry {
+            Registry::Npm => format!("npm:{}", package.written),
+            Registry::PyPi => format!("pypi:{}", package.written),
+            Registry::Image => format!("image:{}", package.written),
+            Registry::Url => package.written,
+        },
+        (_, Some(checkout), _) => format!("checkout:{checkout}"),
+        (.., Transport::Stdio(command)) => format!("local:{}", command.line().split(' ').next().unwrap_or_default()),
+    };
+    let mut flags: Vec<String> = Vec::new();
+    for finding in findings.iter().filter(|finding| finding.severity > Severity::Info && finding.accepted.is_none()) {
+        if !flags.contains(&finding.rule) {
+            flags.push(finding.rule.clone());
+        }
+    }
+    let trust = match server.controls.trust.as_deref().map(str::to_lowercase).as_deref() {
+        Some("true") => "trusted".to_owned(),
+        Some("false") | None => "community".to_owned(),
+        Some(declared) => presenter.redact(declared),
+    };
+    Listed {
+        name: presenter.redact(&server.name),
+        path: presenter.redact(config.file.path()),
+        harness: config.role.harness,
+        enabled: server.enabled,
+        transport: if matches!(server.transport, Transport::Stdio(_)) { "stdio" } else { "http" },
+        trust,
+        sampling: server.controls.sampling.as_ref().map(|&(on, _)| on),
+        tools_allowed: server.controls.allowlist.as_ref().map(|(tools, _)| tools.len()),
+        tools_exposed: server.observed.tools.as_ref().map(Vec::len),
+        source: presenter.redact(&source),
+        age_days: server.observed.age_days,
+        flags,
+        notes: inquiry.iter().flat_map(|inquiry| &inquiry.notes).map(|note| presenter.redact(note)).collect(),
+        findings,
+    }
+}

@@ -1,0 +1,116 @@
+//! `tackcheck mcp`.
+
+#[cfg(feature = "online")]
+mod inquire;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::Outcome;
+use super::options::{GateArgs, OutputArgs};
+use crate::audit::{self, Inquiries, Options};
+use crate::source;
+use crate::surface::Surface;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A configuration file [default: Hermes's, and every other agent's project and user files]
+    #[arg(value_name = "FILE")]
+    file: Option<PathBuf>,
+    /// Ask registries and remote servers when each was last updated
+    #[arg(long)]
+    online: bool,
+    /// Start these servers, or all, to list their real tools; asks first
+    #[arg(long, value_name = "NAME", num_args = 0..)]
+    probe: Option<Vec<String>>,
+    /// Record the probed tools in tackcheck-mcp.lock, beside each configuration file
+    #[arg(long, requires = "probe")]
+    lock: bool,
+    /// Do not ask
+    #[arg(short, long)]
+    yes: bool,
+    /// How long one probe may take
+    #[arg(long, value_name = "SECONDS", default_value_t = 30)]
+    timeout: u64,
+    #[command(flatten)]
+    gate: GateArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+/// The files that declare servers.
+struct Found {
+    surface: Surface,
+    /// Where each of its units really is.
+    places: Vec<PathBuf>,
+    inquiries: Inquiries,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Outcome> {
+        let options = self.gate.options();
+        let mut found = self.find(&options)?;
+        found.note_checkouts();
+        let failures = self.inquire(&mut found)?;
+        let outcome = self.output.emit(&audit::servers(&found.surface, &found.inquiries, &options))?;
+        if !failures.is_empty() {
+            bail!("not probed: {}", failures.join(", "));
+        }
+        Ok(outcome)
+    }
+
+    #[cfg(not(feature = "online"))]
+    fn inquire(&self, _: &mut Found) -> Result<Vec<String>> {
+        anyhow::ensure!(!self.online && self.probe.is_none(), "this build has no network code: it lacks the `online` feature");
+        Ok(Vec::new())
+    }
+
+    fn find(&self, options: &Options) -> Result<Found> {
+        let mut found = Found { surface: Surface::default(), places: Vec::new(), inquiries: Inquiries::new() };
+        // A scheduled run starts in the home folder, which is no project and too large to walk.
+        let here = std::env::current_dir()?;
+        let is_project = !std::env::home_dir().and_then(|home| home.canonicalize().ok()).is_some_and(|home| home.starts_with(&here));
+        if self.file.is_some() || is_project {
+            let tree = source::working_tree(self.file.as_slice())?;
+            let surface = Surface::of_servers(&tree.snapshot, &tree.targets, &options.policy(&tree.snapshot)?);
+            found.surface.policy = surface.policy.clone();
+            found.add(surface, |path| Some(tree.root.join(path)));
+        }
+        if self.file.is_none() {
+            let installed = source::installed()?;
+            let surface = Surface::of_servers(&installed.snapshot, &[String::new()], &found.surface.policy);
+            found.add(surface, |path| installed.place(path));
+        }
+        Ok(found)
+    }
+}
+
+impl Found {
+    fn add(&mut self, surface: Surface, place: impl Fn(&str) -> Option<PathBuf>) {
+        for unit in surface.units {
+            let Some(place) = place(unit.config.file.path()) else { continue };
+            if !self.places.contains(&place) {
+                self.places.push(place);
+                self.surface.units.push(unit);
+            }
+        }
+    }
+
+    fn note_checkouts(&mut self) {
+        for (config, place) in self.surface.units.iter_mut().map(|unit| &mut unit.config).zip(&self.places) {
+            let folder = working_folder(config, place);
+            for server in config.servers.iter_mut().filter(|server| server.package().is_none_or(|package| package.is_local())) {
+                let Some((checkout, age)) = source::checkout_age(server, &folder) else { continue };
+                server.observed.age_days = Some(age);
+                self.inquiries.entry((config.file.path().to_owned(), server.name.to_string())).or_default().checkout = Some(checkout.display().to_string());
+            }
+        }
+    }
+}
+
+/// Where the harness starts a file's servers: in the folder that it configures.
+fn working_folder(config: &crate::model::Config, place: &Path) -> PathBuf {
+    let depth = source::paths::below(&config.role.root, config.file.path()).map_or(1, |rest| rest.split('/').count());
+    place.ancestors().nth(depth).unwrap_or(Path::new(".")).to_owned()
+}
