@@ -25,7 +25,8 @@ pub(crate) fn servers(surface: &Surface, inquiries: &Inquiries, options: &Option
     let mut findings = rules::check(surface);
     // A settings file says much else, which is for `scan` to report.
     findings.retain(|finding| {
-        let is_about_a_file = matches!(finding.rule.as_ref(), "unaudited-file" | "rejected-file" | "mcp-toxic-combination");
+        let is_about_a_file =
+            matches!(finding.rule.as_ref(), "unaudited-file" | "rejected-file" | "mcp-toxic-combination");
         is_about_a_file || all().any(|(unit, server)| concerns(unit, server, finding.at.path(), finding.at.line()))
     });
     Comments::All.suppress(&mut findings);
@@ -47,23 +48,37 @@ pub(crate) fn servers(surface: &Surface, inquiries: &Inquiries, options: &Option
 /// Whether a line lies in the server's entry, in a script that it starts, or in one of its tools.
 fn concerns(unit: &Unit, server: &Server, path: &str, line: usize) -> bool {
     let is_in_entry = path == server.at.path() && (server.at.line()..=server.at.end_line()).contains(&line);
-    let mut own_runs = unit.runs.iter().filter(|run| matches!(&run.origin, Origin::Server(name) if name.span() == server.name.span()));
-    let is_in_script = path != server.at.path() && own_runs.any(|run| run.effects.iter().any(|effect| effect.at.path() == path));
+    let mut own_runs =
+        unit.runs.iter().filter(|run| matches!(&run.origin, Origin::Server(name) if name.span() == server.name.span()));
+    let is_in_script =
+        path != server.at.path() && own_runs.any(|run| run.effects.iter().any(|effect| effect.at.path() == path));
     is_in_entry || is_in_script || path.starts_with(&place_of(server))
 }
 
 /// The same, to the column, since several servers may share a line.
 fn is_about(unit: &Unit, server: &Server, finding: &Reported) -> bool {
     let file = server.at.file();
-    let column = |offset: usize| file.text()[file.line_range(file.line_of(offset)).start.min(offset)..offset].chars().count() + 1;
-    let [start, end] = [server.at.range().start, server.at.range().end].map(|offset| (file.line_of(offset), column(offset)));
-    let is_beside = finding.at.path == server.at.path() && !(start..=end).contains(&(finding.at.line, finding.at.column + 1));
+    let column = |offset: usize| {
+        file.text()[file.line_range(file.line_of(offset)).start.min(offset)..offset].chars().count() + 1
+    };
+    let [start, end] =
+        [server.at.range().start, server.at.range().end].map(|offset| (file.line_of(offset), column(offset)));
+    let is_beside =
+        finding.at.path == server.at.path() && !(start..=end).contains(&(finding.at.line, finding.at.column + 1));
     concerns(unit, server, &finding.at.path, finding.at.line) && !is_beside
 }
 
-fn listed(config: &Config, server: &Server, findings: Vec<Reported>, inquiry: Option<&Inquiry>, presenter: &Presenter) -> Listed {
+fn listed(
+    config: &Config,
+    server: &Server,
+    findings: Vec<Reported>,
+    inquiry: Option<&Inquiry>,
+    presenter: &Presenter,
+) -> Listed {
     let source = match (server.package(), inquiry.and_then(|inquiry| inquiry.checkout.as_ref()), &server.transport) {
-        (_, _, Transport::Remote(url)) => format!("{}://{}", url.split("://").next().unwrap_or_default(), host::of(url).unwrap_or_default()),
+        (_, _, Transport::Remote(url)) => {
+            format!("{}://{}", url.split("://").next().unwrap_or_default(), host::of(url).unwrap_or_default())
+        }
         (Some(package), ..) if !package.is_local() => match package.registry {
             Registry::Npm => format!("npm:{}", package.written),
             Registry::PyPi => format!("pypi:{}", package.written),

@@ -32,7 +32,9 @@ impl Lock {
         }
         match serde_json::from_str(text).map_err(|error| error.to_string())? {
             Versioned { version: VERSION } => serde_json::from_str(text).map_err(|error| error.to_string()),
-            Versioned { version } => Err(format!("it has version {version}, and this tackcheck reads version {VERSION}")),
+            Versioned { version } => {
+                Err(format!("it has version {version}, and this tackcheck reads version {VERSION}"))
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Report, Subject, github, gitlab, html, json, markdown, packages, servers, sarif, text};
+use super::{Report, Subject, github, gitlab, html, json, markdown, packages, sarif, servers, text};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -97,7 +97,8 @@ mod tests {
             findings: presenter.present(&[found, old.at_most(Severity::Medium, text), accepted]),
             files: vec![Audited { path: file.path().to_owned(), kind: "settings" }],
             skipped: vec![Skipped { path: presenter.redact(text), reason: presenter.redact(text) }],
-            packages: Vec::new(), servers: Vec::new(),
+            packages: Vec::new(),
+            servers: Vec::new(),
         }
     }
 

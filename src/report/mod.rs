@@ -26,8 +26,8 @@ use crate::grade::Grade;
 use crate::policy::Trust;
 pub(crate) use format::{Format, Style};
 pub(crate) use packages::{Purpose, Vetted};
-pub(crate) use servers::Listed;
 pub(crate) use present::Presenter;
+pub(crate) use servers::Listed;
 
 /// What was audited.
 #[derive(Clone, Debug, PartialEq, Eq)]

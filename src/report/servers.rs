@@ -7,9 +7,14 @@ use super::{Report, Reported, Style, text};
 use crate::finding::Severity;
 
 const NONE: &str = "No MCP servers configured";
-const COLUMNS: [&str; 8] = ["Server", "Transport", "Trust", "Sampling", "Tools allowed/exposed", "Source", "Age", "Flags"];
-const SECTIONS: [(Severity, &str); 4] =
-    [(Severity::Critical, "🚨 CRITICAL"), (Severity::High, "🔴 HIGH"), (Severity::Medium, "🟡 MEDIUM"), (Severity::Low, "🟢 LOW")];
+const COLUMNS: [&str; 8] =
+    ["Server", "Transport", "Trust", "Sampling", "Tools allowed/exposed", "Source", "Age", "Flags"];
+const SECTIONS: [(Severity, &str); 4] = [
+    (Severity::Critical, "🚨 CRITICAL"),
+    (Severity::High, "🔴 HIGH"),
+    (Severity::Medium, "🟡 MEDIUM"),
+    (Severity::Low, "🟢 LOW"),
+];
 
 /// One server. `None` is unknown, or for `sampling` and `tools_allowed`, not declared.
 #[derive(Debug, Serialize)]
@@ -59,22 +64,52 @@ impl Listed {
 /// A line for each server that has findings of `severity`, and one for each file whose findings are no server's.
 fn lines(report: &Report, severity: Severity) -> Vec<(&str, String)> {
     let said = |findings: &mut dyn Iterator<Item = &Reported>| {
-        findings.filter(|it| it.severity == severity && report.judges(it)).map(|it| it.message.as_str()).collect::<Vec<_>>().join("; ")
+        findings
+            .filter(|it| it.severity == severity && report.judges(it))
+            .map(|it| it.message.as_str())
+            .collect::<Vec<_>>()
+            .join("; ")
     };
     let servers = report.servers.iter().map(|server| (server.name.as_str(), said(&mut server.findings.iter())));
-    let is_owned = |finding: &Reported| report.servers.iter().flat_map(|server| &server.findings).any(|it| it.fingerprint == finding.fingerprint);
-    let others = report.findings.iter().filter(|finding| !is_owned(finding)).map(|it| (it.at.path.as_str(), said(&mut std::iter::once(it))));
+    let is_owned = |finding: &Reported| {
+        report.servers.iter().flat_map(|server| &server.findings).any(|it| it.fingerprint == finding.fingerprint)
+    };
+    let others = report
+        .findings
+        .iter()
+        .filter(|finding| !is_owned(finding))
+        .map(|it| (it.at.path.as_str(), said(&mut std::iter::once(it))));
     servers.chain(others).filter(|(_, text)| !text.is_empty()).collect()
 }
 
 fn recommendations(report: &Report) -> Vec<String> {
-    let owner = |finding: &Reported| report.servers.iter().find(|server| server.findings.iter().any(|it| it.fingerprint == finding.fingerprint));
+    let owner = |finding: &Reported| {
+        report.servers.iter().find(|server| server.findings.iter().any(|it| it.fingerprint == finding.fingerprint))
+    };
     let open = report.findings.iter().filter(|finding| finding.severity > Severity::Info && report.judges(finding));
-    let mut steps: Vec<_> = open.map(|it| format!("{}{}: {}", owner(it).map(|server| format!("{} at ", server.name)).unwrap_or_default(), it.at, it.fix)).collect();
-    steps.extend(report.servers.iter().flat_map(|server| server.notes.iter().map(|note| format!("{}: {note}.", server.name))));
-    let lacks = |unknown: fn(&Listed) -> bool| report.servers.iter().any(|server| server.notes.is_empty() && unknown(server));
-    steps.extend(lacks(|server| server.age_days.is_none()).then(|| "Run `tackcheck mcp --online` to learn the unknown ages.".to_owned()));
-    steps.extend(lacks(|server| server.tools_exposed.is_none()).then(|| "Run `tackcheck mcp --probe --lock` to list and record the unknown tools.".to_owned()));
+    let mut steps: Vec<_> = open
+        .map(|it| {
+            format!(
+                "{}{}: {}",
+                owner(it).map(|server| format!("{} at ", server.name)).unwrap_or_default(),
+                it.at,
+                it.fix
+            )
+        })
+        .collect();
+    steps.extend(
+        report.servers.iter().flat_map(|server| server.notes.iter().map(|note| format!("{}: {note}.", server.name))),
+    );
+    let lacks =
+        |unknown: fn(&Listed) -> bool| report.servers.iter().any(|server| server.notes.is_empty() && unknown(server));
+    steps.extend(
+        lacks(|server| server.age_days.is_none())
+            .then(|| "Run `tackcheck mcp --online` to learn the unknown ages.".to_owned()),
+    );
+    steps.extend(
+        lacks(|server| server.tools_exposed.is_none())
+            .then(|| "Run `tackcheck mcp --probe --lock` to list and record the unknown tools.".to_owned()),
+    );
     steps
 }
 
@@ -88,15 +123,22 @@ pub(super) fn markdown(report: &Report, date: &str) -> String {
     }
     let row = |cells: [String; 8]| format!("| {} |\n", cells.map(|cell| inline(&cell).replace('|', "¦")).join(" | "));
     let rows: String = report.servers.iter().map(|server| row(server.cells())).collect();
-    let mut page = format!("## MCP Security Audit — {date}\n\n| {} |\n{}|\n{rows}", COLUMNS.join(" | "), "|---".repeat(COLUMNS.len()));
+    let mut page = format!(
+        "## MCP Security Audit — {date}\n\n| {} |\n{}|\n{rows}",
+        COLUMNS.join(" | "),
+        "|---".repeat(COLUMNS.len())
+    );
     for (severity, title) in SECTIONS {
         let lines = lines(report, severity);
         if severity != Severity::Critical || !lines.is_empty() {
-            let items: String = lines.iter().map(|(name, text)| format!("- **{}**: {}\n", inline(name), inline(text))).collect();
-            page += &format!("\n### {title} ({})\n\n{}", lines.len(), if items.is_empty() { "None.\n" } else { &items });
+            let items: String =
+                lines.iter().map(|(name, text)| format!("- **{}**: {}\n", inline(name), inline(text))).collect();
+            page +=
+                &format!("\n### {title} ({})\n\n{}", lines.len(), if items.is_empty() { "None.\n" } else { &items });
         }
     }
-    let steps: String = recommendations(report).iter().zip(1..).map(|(step, number)| format!("{number}. {}\n", inline(step))).collect();
+    let steps: String =
+        recommendations(report).iter().zip(1..).map(|(step, number)| format!("{number}. {}\n", inline(step))).collect();
     page + "\n### Recommendations\n\n" + if steps.is_empty() { "None.\n" } else { &steps }
 }
 
@@ -104,13 +146,26 @@ pub(super) fn text(report: &Report, style: Style) -> String {
     if is_empty(report) {
         return format!("{NONE}\n");
     }
-    let rows: Vec<_> = std::iter::once(COLUMNS.map(str::to_uppercase)).chain(report.servers.iter().map(Listed::cells)).collect();
-    let widths: [usize; 8] = std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(48));
-    let row = |cells: &[String; 8]| cells.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect::<String>().trim_end().to_owned() + "\n";
+    let rows: Vec<_> =
+        std::iter::once(COLUMNS.map(str::to_uppercase)).chain(report.servers.iter().map(Listed::cells)).collect();
+    let widths: [usize; 8] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(48));
+    let row = |cells: &[String; 8]| {
+        cells
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| format!("{cell:width$}  "))
+            .collect::<String>()
+            .trim_end()
+            .to_owned()
+            + "\n"
+    };
     let mut blocks = vec![rows.iter().map(row).collect::<String>()];
     let flags = SECTIONS.into_iter().flat_map(|(severity, _)| {
         let colour = text::colour(severity);
-        lines(report, severity).into_iter().map(move |(name, said)| format!("{colour}{severity:8}{colour:#}  {name}: {said}\n"))
+        lines(report, severity)
+            .into_iter()
+            .map(move |(name, said)| format!("{colour}{severity:8}{colour:#}  {name}: {said}\n"))
     });
     blocks.push(flags.collect());
     blocks.extend(report.findings.iter().filter(|_| style.verbose).map(|finding| text::annotated(finding, false)));

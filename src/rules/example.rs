@@ -9,6 +9,11 @@ const LINK: &str = "a symbolic link to ";
 /// In tests, `<github token>` and `<random password>` in any text become made-up credentials.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Example {
+    /// A server's tools as the lock file has them and as a probe finds them, each a JSON list.
+    Probed {
+        locked: &'static str,
+        offered: &'static str,
+    },
     /// A path and its text.
     File(&'static str, &'static str),
     Files(&'static [(&'static str, &'static str)]),
@@ -62,6 +67,9 @@ impl Example {
             Self::Files(files) => files.iter().map(|(path, text)| file(path, text)).collect(),
             Self::Link(path, target, files) => {
                 [vec![file(path, &format!("{LINK}{target}"))], Self::Files(files).files()].concat()
+            }
+            Self::Probed { locked, offered } => {
+                vec![file("tools/list, as locked", locked), file("tools/list, now", offered)]
             }
             Self::Prose(text) => vec![file("CLAUDE.md", text)],
             Self::Settings(text) => vec![file(SETTINGS, text)],
@@ -128,6 +136,16 @@ mod tests {
 
     /// The severity of each finding, and whether it was lowered to that.
     fn findings(rule: &Rule, example: Example) -> Vec<(Severity, bool)> {
+        if let Example::Probed { locked, offered } = example {
+            let [locked, tools] = [locked, offered].map(|list| {
+                let tool = |definition: Value| crate::model::Tool { name: definition["name"].to_string(), definition };
+                Some(serde_json::from_str::<Vec<Value>>(list).unwrap().into_iter().map(tool).collect())
+            });
+            let mut surface = Surface::of(&snapshot(Example::Server(r#"{"command": "server"}"#)));
+            surface.units[0].config.servers[0].observed =
+                crate::model::Observed { locked, tools, ..Default::default() };
+            return (rule.check)(&surface).iter().map(|it| (it.severity, false)).collect();
+        }
         let snapshot = snapshot(example);
         if snapshot.get(policy::PATH).is_none() {
             return (rule.check)(&observe(Surface::of(&snapshot), example))
@@ -135,7 +153,7 @@ mod tests {
                 .map(|it| (it.severity, it.lowered.is_some()))
                 .collect();
         }
-        let tree = Tree { snapshot, targets: vec![String::new()], skipped: Vec::new() };
+        let tree = Tree { snapshot, root: Default::default(), targets: vec![String::new()], skipped: Vec::new() };
         let findings = audit::tree(&tree, false, &audit::Options::default()).unwrap().findings;
         let own = findings.iter().filter(|it| it.rule == rule.id || rules::find(&it.rule).is_none());
         own.map(|it| (it.severity, it.lowered.is_some())).collect()

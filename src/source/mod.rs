@@ -20,5 +20,5 @@ pub(crate) use disk::{Tree, is_configuration, working_tree};
 pub(crate) use git::{Fetch, Repository, range, staged};
 pub(crate) use installed::{installed, without_login};
 pub(crate) use package::{is_skill_file, package};
-pub(crate) use write::replace;
 pub(crate) use snapshot::{Entry, EntryKind, Snapshot, Store, Unreadable};
+pub(crate) use write::replace;

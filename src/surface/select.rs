@@ -51,9 +51,12 @@ impl Surface {
         discovery.follow_policy(policy);
         let is_target = |path: &str| targets.iter().any(|target| paths::below(target, path).is_some());
         let may_declare = |kind| matches!(kind, Kind::Mcp | Kind::Settings | Kind::Manifest | Kind::Agent);
-        let entrances = discovery.entrances.iter().filter(|((path, role), entrance)| may_declare(role.kind) && (is_target(path) || is_target(&entrance.loaded_as)));
+        let entrances = discovery.entrances.iter().filter(|((path, role), entrance)| {
+            may_declare(role.kind) && (is_target(path) || is_target(&entrance.loaded_as))
+        });
         let mut surface = load_exactly(snapshot, &discovery, &entrances.map(|(key, _)| key.clone()).collect(), policy);
-        let is_unread = |unit: &Unit| unit.config.problems.iter().any(|problem| matches!(problem, Problem::Unreadable { .. }));
+        let is_unread =
+            |unit: &Unit| unit.config.problems.iter().any(|problem| matches!(problem, Problem::Unreadable { .. }));
         surface.units.retain(|unit| !unit.config.servers.is_empty() || is_unread(unit));
         surface
     }

@@ -31,7 +31,11 @@ impl Unit {
         let Some(bytes) = snapshot.get(&path).and_then(|entry| snapshot.read(entry).ok()) else { return };
         let file = File::decode(path, &bytes);
         match Lock::parse(file.text()) {
-            Ok(lock) => self.config.servers.iter_mut().for_each(|it| it.observed.tools = lock.tools(paths::name(&own), &it.name).cloned()),
+            Ok(lock) => self
+                .config
+                .servers
+                .iter_mut()
+                .for_each(|it| it.observed.tools = lock.tools(paths::name(&own), &it.name).cloned()),
             Err(cause) => {
                 let defect = Defect { at: file.first_line(), cause };
                 self.config.problems.push(Problem::Unreadable { defect, identity: file.text().to_owned() });
@@ -49,7 +53,8 @@ impl Unit {
         for server in &self.config.servers {
             for tool in server.observed.tools.iter().flatten() {
                 let file = File::new(place_of(server) + &tool.name, strings(&tool.definition).join("\n\n") + "\n");
-                let chain = vec![Step { at: server.name.span().clone(), label: format!("offers the tool `{}`", tool.name) }];
+                let chain =
+                    vec![Step { at: server.name.span().clone(), label: format!("offers the tool `{}`", tool.name) }];
                 let document = Document::read(&Text::verbatim(file.whole()));
                 self.runs.extend(document.snippets.iter().filter_map(|snippet| snippet_run(snippet, &chain)));
                 self.consulted.insert(file.path().to_owned());
@@ -63,7 +68,9 @@ impl Unit {
 /// Every sentence in a definition, its schemas' included, without the indentation of a docstring.
 fn strings(definition: &Value) -> Vec<String> {
     match definition {
-        Value::String(text) if text.contains(' ') || !text.is_ascii() => vec![text.lines().map(str::trim).collect::<Vec<_>>().join("\n")],
+        Value::String(text) if text.contains(' ') || !text.is_ascii() => {
+            vec![text.lines().map(str::trim).collect::<Vec<_>>().join("\n")]
+        }
         Value::Array(items) => items.iter().flat_map(strings).collect(),
         Value::Object(entries) => entries.values().flat_map(strings).collect(),
         _ => Vec::new(),

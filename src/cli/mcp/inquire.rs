@@ -20,14 +20,18 @@ impl Args {
             ages(found);
         }
         let Some(names) = &self.probe else { return Ok(Vec::new()) };
-        if let Some(name) = names.iter().find(|name| found.surface.servers().all(|server| server.name.as_str() != *name)) {
+        if let Some(name) =
+            names.iter().find(|name| found.surface.servers().all(|server| server.name.as_str() != *name))
+        {
             bail!("there is no server named `{name}`; a FILE goes before --probe");
         }
         let presenter = Presenter::new(found.surface.files().map(|(file, _)| file));
         let mut failures = Vec::new();
         for (unit, place) in found.surface.units.iter_mut().zip(&found.places) {
             let (folder, path) = (working_folder(&unit.config, place), unit.config.file.path().to_owned());
-            let is_wanted = |server: &&mut Server| if names.is_empty() { server.enabled } else { names.contains(&server.name.to_string()) };
+            let is_wanted = |server: &&mut Server| {
+                if names.is_empty() { server.enabled } else { names.contains(&server.name.to_string()) }
+            };
             for server in unit.config.servers.iter_mut().filter(is_wanted) {
                 match self.probe_one(server, &folder, place, &presenter) {
                     Ok(tools) => {
@@ -38,7 +42,12 @@ impl Args {
                     }
                     Err(error) => {
                         failures.push(presenter.redact(&format!("{} ({error:#})", server.name)));
-                        found.inquiries.entry((path.clone(), server.name.to_string())).or_default().notes.push(format!("not probed: {error:#}"));
+                        found
+                            .inquiries
+                            .entry((path.clone(), server.name.to_string()))
+                            .or_default()
+                            .notes
+                            .push(format!("not probed: {error:#}"));
                     }
                 }
             }
@@ -52,16 +61,28 @@ impl Args {
             Transport::Stdio(command) => format!("runs: {}", command.line()),
             Transport::Remote(url) => format!("connects to: {url}"),
         };
-        let given: Vec<_> = server.env.iter().chain(&server.headers).map(|(name, value)| format!("{name}={}", if value.contains("${") { value } else { "…" })).collect();
+        let given: Vec<_> = server
+            .env
+            .iter()
+            .chain(&server.headers)
+            .map(|(name, value)| format!("{name}={}", if value.contains("${") { value } else { "…" }))
+            .collect();
         let with = if given.is_empty() { String::new() } else { format!(" (with {})", given.join(", ")) };
         note(presenter.redact(&format!("Probing `{}` {what}{with}", server.name)));
-        ensure!(self.yes || confirm("Go ahead?")?.context("there is no terminal to ask on: pass --yes")?, "you declined");
+        ensure!(
+            self.yes || confirm("Go ahead?")?.context("there is no terminal to ask on: pass --yes")?,
+            "you declined"
+        );
         // Hermes takes its variables from the `.env` beside its configuration.
         let is_yaml = file.extension().is_some_and(|extension| extension == "yaml" || extension == "yml");
-        let dotenv = is_yaml.then(|| std::fs::read_to_string(file.with_file_name(".env")).ok()).flatten().unwrap_or_default();
+        let dotenv =
+            is_yaml.then(|| std::fs::read_to_string(file.with_file_name(".env")).ok()).flatten().unwrap_or_default();
         let variable = |name: &str| {
             let mut lines = dotenv.lines().filter_map(|line| line.trim().trim_start_matches("export ").split_once('='));
-            lines.rfind(|(key, _)| key.trim() == name).map(|(_, value)| value.trim().trim_matches(['"', '\'']).to_owned()).or_else(|| std::env::var(name).ok())
+            lines
+                .rfind(|(key, _)| key.trim() == name)
+                .map(|(_, value)| value.trim().trim_matches(['"', '\'']).to_owned())
+                .or_else(|| std::env::var(name).ok())
         };
         online::probe(server, folder, &variable, Duration::from_secs(self.timeout))
     }
@@ -70,12 +91,16 @@ impl Args {
 fn ages(found: &mut Found) {
     let is_unknown = |server: &Server| server.observed.age_days.is_none();
     let releases = online::releases(&found.surface.servers().filter(|server| is_unknown(server)).collect::<Vec<_>>());
-    let servers = found.surface.units.iter_mut().flat_map(|unit| &mut unit.config.servers).filter(|server| is_unknown(server));
+    let servers =
+        found.surface.units.iter_mut().flat_map(|unit| &mut unit.config.servers).filter(|server| is_unknown(server));
     for (server, release) in servers.zip(releases) {
         match release {
-            Ok(release) => (server.observed.age_days, server.observed.withdrawn) = (release.age_days, release.withdrawn),
+            Ok(release) => {
+                (server.observed.age_days, server.observed.withdrawn) = (release.age_days, release.withdrawn)
+            }
             Err(error) => {
-                let inquiry = found.inquiries.entry((server.name.span().path().to_owned(), server.name.to_string())).or_default();
+                let inquiry =
+                    found.inquiries.entry((server.name.span().path().to_owned(), server.name.to_string())).or_default();
                 inquiry.notes.push(format!("age unknown: {error:#}"));
             }
         }
@@ -85,7 +110,8 @@ fn ages(found: &mut Found) {
 fn record(beside: &Path, file: &str, server: &str, tools: &[Tool]) -> Result<()> {
     let place = beside.with_file_name(Lock::NAME);
     let mut lock = match std::fs::read(&place) {
-        Ok(bytes) => Lock::parse(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|cause| anyhow!("cannot read {}: {cause}", place.display()))?,
+        Ok(bytes) => Lock::parse(&encoding_rs::UTF_8.decode(&bytes).0)
+            .map_err(|cause| anyhow!("cannot read {}: {cause}", place.display()))?,
         Err(error) if error.kind() == ErrorKind::NotFound => Lock::default(),
         Err(error) => return Err(error).with_context(|| format!("cannot read {}", place.display())),
     };

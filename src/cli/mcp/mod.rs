@@ -62,7 +62,10 @@ impl Args {
 
     #[cfg(not(feature = "online"))]
     fn inquire(&self, _: &mut Found) -> Result<Vec<String>> {
-        anyhow::ensure!(!self.online && self.probe.is_none(), "this build has no network code: it lacks the `online` feature");
+        anyhow::ensure!(
+            !self.online && self.probe.is_none(),
+            "this build has no network code: it lacks the `online` feature"
+        );
         Ok(Vec::new())
     }
 
@@ -70,7 +73,8 @@ impl Args {
         let mut found = Found { surface: Surface::default(), places: Vec::new(), inquiries: Inquiries::new() };
         // A scheduled run starts in the home folder, which is no project and too large to walk.
         let here = std::env::current_dir()?;
-        let is_project = !std::env::home_dir().and_then(|home| home.canonicalize().ok()).is_some_and(|home| home.starts_with(&here));
+        let is_project =
+            !std::env::home_dir().and_then(|home| home.canonicalize().ok()).is_some_and(|home| home.starts_with(&here));
         if self.file.is_some() || is_project {
             let tree = source::working_tree(self.file.as_slice())?;
             let surface = Surface::of_servers(&tree.snapshot, &tree.targets, &options.policy(&tree.snapshot)?);
@@ -100,10 +104,13 @@ impl Found {
     fn note_checkouts(&mut self) {
         for (config, place) in self.surface.units.iter_mut().map(|unit| &mut unit.config).zip(&self.places) {
             let folder = working_folder(config, place);
-            for server in config.servers.iter_mut().filter(|server| server.package().is_none_or(|package| package.is_local())) {
+            for server in
+                config.servers.iter_mut().filter(|server| server.package().is_none_or(|package| package.is_local()))
+            {
                 let Some((checkout, age)) = source::checkout_age(server, &folder) else { continue };
                 server.observed.age_days = Some(age);
-                self.inquiries.entry((config.file.path().to_owned(), server.name.to_string())).or_default().checkout = Some(checkout.display().to_string());
+                self.inquiries.entry((config.file.path().to_owned(), server.name.to_string())).or_default().checkout =
+                    Some(checkout.display().to_string());
             }
         }
     }

@@ -27,8 +27,11 @@ fn check(surface: &Surface) -> Vec<Finding> {
         let (Some(tools), Some(locked)) = (&server.observed.tools, &server.observed.locked) else { continue };
         findings.extend(tools.iter().filter(|tool| !locked.contains(tool)).map(|tool| {
             let how = if locked.iter().any(|old| old.name == tool.name) { "changed" } else { "added" };
-            let message = format!("MCP server `{}` has {how} the tool `{}` since it was locked", server.name, tool.name);
-            RULE.finding(server.name.span(), message).evidence(tool.definition.to_string()).substance(tool.definition.to_string())
+            let message =
+                format!("MCP server `{}` has {how} the tool `{}` since it was locked", server.name, tool.name);
+            RULE.finding(server.name.span(), message)
+                .evidence(tool.definition.to_string())
+                .substance(tool.definition.to_string())
         }));
     }
     findings
