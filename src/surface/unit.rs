@@ -109,7 +109,8 @@ impl Unit {
             .into_values()
             .flatten()
             .map(|file| (Arc::clone(&file), if is_import(&file) { "instructions" } else { "scripts" }));
-        let mut unit = Self { reached: reached.collect(), config, documents, runs, consulted, variables, is_context: false };
+        let mut unit =
+            Self { reached: reached.collect(), config, documents, runs, consulted, variables, is_context: false };
         unit.open_lock(snapshot);
         unit
     }
