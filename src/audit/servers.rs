@@ -6,7 +6,7 @@ use super::{Comparison, Options, accept, report};
 use crate::finding::Severity;
 use crate::model::{Config, Registry, Server, Transport, host};
 use crate::policy::Comments;
-use crate::report::{Listed, Presenter, Report, Reported, Subject};
+use crate::report::{Ignored, Listed, Presenter, Report, Reported, Subject};
 use crate::rules;
 use crate::surface::{Origin, Surface, Unit, place_of};
 
@@ -112,6 +112,10 @@ fn listed(
         source: presenter.redact(&source),
         age_days: server.observed.age_days,
         flags,
+        ignores: Ignored {
+            sampling: server.controls.guide.allow_sampling.as_ref().is_some_and(|key| !key.is_backed),
+            allowlist: server.controls.guide.tools_allowlist.as_ref().is_some_and(|key| !key.is_backed),
+        },
         notes: inquiry.iter().flat_map(|inquiry| &inquiry.notes).map(|note| presenter.redact(note)).collect(),
         findings,
     }

@@ -111,6 +111,6 @@ pub(crate) struct Observed {
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Tool {
     pub(crate) name: String,
-    /// The whole definition, as the server sent it.
+    /// Its description, schemas and annotations.
     pub(crate) definition: serde_json::Value,
 }

@@ -18,7 +18,7 @@ const LARGEST_REPLY_MIB: u64 = 32;
 static AGENT: LazyLock<Agent> = LazyLock::new(|| {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+        .unversioned_rustls_crypto_provider(Arc::new(super::cryptography()));
     Agent::config_builder()
         .tls_config(tls.build())
         .timeout_global(Some(TIMEOUT))

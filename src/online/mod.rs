@@ -17,4 +17,10 @@ pub(crate) use link::Link;
 #[cfg(feature = "online")]
 pub(crate) use probe::probe;
 #[cfg(feature = "online")]
-pub(crate) use registry::{Release, latest, releases};
+pub(crate) use registry::{latest, releases};
+
+#[cfg(feature = "online")]
+#[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds in seconds where aws-lc takes minutes")]
+fn cryptography() -> rustls::crypto::CryptoProvider {
+    rustls::crypto::ring::default_provider()
+}

@@ -27,7 +27,7 @@ use crate::policy::Trust;
 pub(crate) use format::{Format, Style};
 pub(crate) use packages::{Purpose, Vetted};
 pub(crate) use present::Presenter;
-pub(crate) use servers::Listed;
+pub(crate) use servers::{Ignored, Listed};
 
 /// What was audited.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -35,7 +35,16 @@ pub(crate) struct Listed {
     /// Why something that was asked for is unknown.
     pub(crate) notes: Vec<String>,
     #[serde(skip)]
+    pub(crate) ignores: Ignored,
+    #[serde(skip)]
     pub(crate) findings: Vec<Reported>,
+}
+
+/// Which of the declared controls are spelt in a way that the harness ignores.
+#[derive(Debug)]
+pub(crate) struct Ignored {
+    pub(crate) sampling: bool,
+    pub(crate) allowlist: bool,
 }
 
 impl Listed {
@@ -43,11 +52,13 @@ impl Listed {
         let unknown = |flag: &str| format!("unknown ({flag})");
         let sampling = match self.sampling {
             Some(true) => "on",
+            Some(false) if self.ignores.sampling => "on (key ignored)",
             Some(false) => "off",
             None if self.harness == "Hermes" => "on (default)",
             None => "not set",
         };
         let allowed = self.tools_allowed.map_or_else(|| "all".to_owned(), |count| count.to_string());
+        let allowed = if self.ignores.allowlist { format!("{allowed} (key ignored)") } else { allowed };
         [
             if self.enabled { self.name.clone() } else { format!("{} (disabled)", self.name) },
             self.transport.to_owned(),

@@ -82,6 +82,11 @@ impl Args {
             found.add(surface, |path| Some(tree.root.join(path)));
         }
         if self.file.is_none() {
+            if let Some(home) = std::env::var_os("HERMES_HOME")
+                .filter(|home| !home.is_empty() && !home.to_string_lossy().starts_with('~'))
+            {
+                anyhow::ensure!(Path::new(&home).is_dir(), "HERMES_HOME is {}, which is not a folder", home.display());
+            }
             let installed = source::installed()?;
             let surface = Surface::of_servers(&installed.snapshot, &[String::new()], &found.surface.policy);
             found.add(surface, |path| installed.place(path));

@@ -37,7 +37,7 @@ fn client(declared: &[(Text, Text)], variables: &Variables<'_>) -> Result<Client
         headers.try_append(name, value).context("has too many headers")?;
     }
     // This fails only if a provider is there already.
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    let _ = crate::online::cryptography().install_default();
     // A redirect would take the headers to an address that the user has not agreed to.
     let policy = redirect::Policy::custom(|attempt| attempt.error("redirected"));
     Client::builder().default_headers(headers).redirect(policy).build().context("cannot set up an HTTP client")
