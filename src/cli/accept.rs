@@ -33,6 +33,11 @@ pub(super) struct Args {
 }
 
 impl Args {
+    /// The arguments of `accept --all`.
+    pub(super) fn baseline() -> Self {
+        Self { fingerprints: Vec::new(), all: true, reason: None, until: None }
+    }
+
     pub(super) fn run(self) -> Result<Outcome> {
         let reason = self.reason.as_deref().unwrap_or(BASELINE_REASON).trim();
         ensure!(!reason.is_empty(), "--reason is empty: say why the finding is acceptable");
@@ -91,6 +96,11 @@ impl Args {
             |wanted| format!("no finding has the fingerprint {wanted:?}; `tackcheck --format json` lists them");
         self.fingerprints.iter().map(|wanted| find(&known, wanted).with_context(|| unknown(wanted))).collect()
     }
+}
+
+/// How many findings a baseline of the working tree at `root` would accept.
+pub(super) fn outstanding(root: &Path) -> Result<usize> {
+    Ok(Args::baseline().findings(root, false, &Options::default())?.len())
 }
 
 fn read(file: &Path) -> Result<Ledger> {

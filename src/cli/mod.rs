@@ -2,8 +2,11 @@
 
 mod accept;
 mod ci;
+mod completions;
 mod fleet;
 mod hook;
+mod init;
+mod man;
 mod mcp;
 mod options;
 mod rules;
@@ -43,10 +46,16 @@ enum Command {
     Accept(accept::Args),
     /// Audit every MCP server, as a table
     Mcp(mcp::Args),
+    /// Set this repository up: a git hook, a workflow, a policy and starter settings
+    Init(init::Args),
     /// List the rules
     Rules(rules::List),
     /// Say what one rule looks for, why, and what to do about it
     Explain(rules::Explain),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+    /// Print the manual page
+    Man,
 }
 
 /// How a command that did its work came out.
@@ -93,6 +102,9 @@ impl Command {
             Self::Accept(args) => args.run(),
             Self::Rules(args) => args.run(),
             Self::Explain(args) => args.run(),
+            Self::Init(args) => args.run(),
+            Self::Completions(args) => args.run(),
+            Self::Man => man::run(),
         }
     }
 }

@@ -1,0 +1,23 @@
+//! `tackcheck completions`: prints a shell's completion script.
+
+use anyhow::Result;
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::{Cli, Outcome, print};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The shell to complete for
+    shell: Shell,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Outcome> {
+        // The generator panics if a write fails, so it is not given the pipe.
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "tackcheck", &mut script);
+        print(|out| out.write_all(&script))?;
+        Ok(Outcome::Passed)
+    }
+}

@@ -1,0 +1,35 @@
+//! The choice between fixing and accepting the findings that are already there.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Consent;
+use crate::cli::{accept, note};
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Existing {
+    /// Record them in the policy, as a baseline
+    Accept,
+    /// Change nothing
+    Leave,
+}
+
+pub(super) fn settle(root: &Path, choice: Option<Existing>, consent: &mut Consent) -> Result<()> {
+    let may_ask = !consent.yes && !consent.unanswered;
+    let offers = |it| choice.map_or(may_ask, |choice| choice == it);
+    let open = accept::outstanding(root)?;
+    if open > 0 && offers(Existing::Accept) && consent.to(&format!("accept {} as a baseline", findings(open)))? {
+        accept::Args::baseline().run()?;
+    } else if open > 0 {
+        note(format_args!(
+            "Left {}. `tackcheck` shows them, `tackcheck fix` repairs them, and `tackcheck accept --all` accepts them.",
+            findings(open)
+        ));
+    }
+    Ok(())
+}
+
+fn findings(count: usize) -> String {
+    format!("{count} existing finding{}", if count == 1 { "" } else { "s" })
+}

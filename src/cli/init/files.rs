@@ -1,0 +1,41 @@
+//! The policy, the ignore rule and the starter settings.
+
+use std::path::Path;
+
+use anyhow::Result;
+use ignore::gitignore::Gitignore;
+
+use super::step::{self, Edit, Step};
+use crate::policy;
+
+const GITIGNORE: &str = ".gitignore";
+const SETTINGS: &str = ".claude/settings.json";
+const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
+
+pub(super) fn policy(root: &Path) -> Step {
+    Step::create(root, policy::PATH, "a policy", include_str!("templates/policy.toml"), None)
+}
+
+pub(super) fn settings(root: &Path) -> Step {
+    Step::create(root, SETTINGS, "starter settings for Claude Code", include_str!("templates/starter.json"), None)
+}
+
+pub(super) fn ignore(root: &Path) -> Result<Step> {
+    if let Some(skip) = Step::unless_linked(root, GITIGNORE) {
+        return Ok(skip);
+    }
+    let (file, rule) = (root.join(GITIGNORE), include_str!("templates/gitignore"));
+    let edit = match step::read(&file)? {
+        None => Edit::Create { file, text: rule.to_owned() },
+        // This file alone counts, since a user's own ignore rules protect none of their colleagues.
+        Some(_) if Gitignore::new(&file).0.matched_path_or_any_parents(LOCAL_SETTINGS, false).is_ignore() => {
+            return Ok(Step::Skip(format!("Kept {GITIGNORE}, which already covers {LOCAL_SETTINGS}.")));
+        }
+        Some(old) => Edit::Extend { file, new: step::insert(&old, old.len(), rule), old },
+    };
+    let advice = root
+        .join(LOCAL_SETTINGS)
+        .exists()
+        .then(|| format!("If it is committed already, also run `git rm --cached {LOCAL_SETTINGS}`."));
+    Ok(Step::Change { deed: format!("add settings.local.json to {GITIGNORE}"), edit, advice })
+}

@@ -1,0 +1,71 @@
+//! `tackcheck init`: sets a repository up, one step at a time.
+
+mod existing;
+mod files;
+mod hook;
+mod pre_commit;
+mod step;
+mod workflow;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use self::existing::Existing;
+use self::workflow::Action;
+use super::{Outcome, confirm, note};
+use crate::source::Repository;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Take every step without asking
+    #[arg(short, long)]
+    yes: bool,
+    /// Where the workflow finds tackcheck's Action [default: a placeholder to fill in]
+    #[arg(long, value_name = "OWNER/REPO@REF")]
+    action: Option<Action>,
+    /// What to do about the findings that are already there [default: ask; with --yes, leave]
+    #[arg(long, value_name = "CHOICE")]
+    existing: Option<Existing>,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Outcome> {
+        let root = Repository::discover(Path::new("."))?
+            .and_then(|repository| repository.work_tree().map(Path::to_owned))
+            .context("this is not a git working tree: run `git init` first")?;
+        // All are planned before any is taken, so that a file that cannot be read leaves nothing half done.
+        let steps = [
+            hook::plan(&root)?,
+            workflow::plan(&root, self.action.as_ref())?,
+            files::policy(&root),
+            files::ignore(&root)?,
+            files::settings(&root),
+        ];
+        let mut consent = Consent { yes: self.yes, unanswered: false };
+        for step in steps {
+            step.take(&root, &mut consent)?;
+        }
+        existing::settle(&root, self.existing, &mut consent)?;
+        ensure!(!consent.unanswered, "nothing was changed: run `tackcheck init` on a terminal, or add --yes");
+        Ok(Outcome::Passed)
+    }
+}
+
+/// Asks before each change, and remembers whether there was nobody to ask.
+struct Consent {
+    yes: bool,
+    unanswered: bool,
+}
+
+impl Consent {
+    /// Whether to do `deed`, an imperative in lower case.
+    fn to(&mut self, deed: &str) -> Result<bool> {
+        let answer = if self.yes { Some(true) } else { confirm(&format!("Shall tackcheck {deed}?"))? };
+        if answer.is_none() {
+            self.unanswered = true;
+            note(format_args!("Would {deed}."));
+        }
+        Ok(answer == Some(true))
+    }
+}

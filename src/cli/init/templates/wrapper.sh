@@ -1,0 +1,4 @@
+#!/bin/sh
+# Stops a commit that makes the agent configuration unsafe.
+tackcheck scan --staged || exit
+exec "$(dirname "$0")/pre-commit.before-tackcheck" "$@"

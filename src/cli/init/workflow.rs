@@ -1,0 +1,74 @@
+//! The GitHub workflow.
+
+use std::fs;
+use std::path::Path;
+use std::str::FromStr;
+
+use anyhow::{Result, ensure};
+
+use super::step::{self, Step};
+
+const FOLDER: &str = ".github/workflows";
+const FILE: &str = ".github/workflows/tackcheck.yml";
+const TEMPLATE: &str = include_str!("templates/workflow.yml");
+/// Stands in the template, on the line after a comment that starts with [`MARK`].
+const PLACEHOLDER: &str = "OWNER/tackcheck@0000000000000000000000000000000000000000";
+const MARK: &str = "# FILL IN";
+
+/// The value of a `uses:` line, in characters that mean nothing to YAML.
+#[derive(Clone)]
+pub(super) struct Action {
+    repository: String,
+    revision: String,
+}
+
+impl FromStr for Action {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let is_name = |it: &str| !it.is_empty() && it.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+        let is_path = |it: &str| it.split('/').all(is_name);
+        let (repository, revision) = text.split_once('@').unwrap_or_default();
+        ensure!(repository.contains('/') && is_path(repository) && is_path(revision), "expected OWNER/REPO@REF");
+        Ok(Self { repository: repository.to_owned(), revision: revision.to_owned() })
+    }
+}
+
+impl Action {
+    fn is_pinned(&self) -> bool {
+        self.revision.len() == 40 && self.revision.chars().all(|c| c.is_ascii_hexdigit())
+    }
+}
+
+pub(super) fn plan(root: &Path, action: Option<&Action>) -> Result<Step> {
+    if let Some(skip) = Step::unless_linked(root, FILE) {
+        return Ok(skip);
+    }
+    let fill_in = format!("Fill in the line marked FILL IN in {FILE}: the workflow fails until you do.");
+    if step::read(&root.join(FILE))?.is_some_and(|text| text.contains(PLACEHOLDER)) {
+        return Ok(Step::Skip(fill_in));
+    }
+    if has_gate(&root.join(FOLDER)) {
+        return Ok(Step::Skip(format!("Kept {FOLDER}, where a workflow already runs tackcheck.")));
+    }
+    let (text, advice) = match action {
+        None => (TEMPLATE.to_owned(), Some(fill_in)),
+        Some(action @ Action { repository, revision }) => {
+            let unmarked: String = TEMPLATE.split_inclusive('\n').filter(|line| !line.contains(MARK)).collect();
+            let advice = format!("`{revision}` can be moved, and zizmor will say so: prefer a full commit hash.");
+            (
+                unmarked.replace(PLACEHOLDER, &format!("{repository}@{revision}")),
+                (!action.is_pinned()).then_some(advice),
+            )
+        }
+    };
+    Ok(Step::create(root, FILE, "a GitHub workflow", &text, advice))
+}
+
+fn has_gate(folder: &Path) -> bool {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries
+        .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file()))
+        .filter_map(|entry| fs::read_to_string(entry.path()).ok())
+        .any(|text| step::mentions(&text, &["/tackcheck@", "tackcheck ci", "tackcheck scan"]))
+}
