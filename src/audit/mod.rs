@@ -106,6 +106,12 @@ pub(crate) fn diff(diff: &Diff, subject: Subject, options: &Options) -> anyhow::
     Ok(report(subject, &findings, &head, &comparison, options))
 }
 
+/// Marks the findings of a tree that a comment or the policy accepts.
+pub(crate) fn suppress(findings: &mut [Finding], surface: &Surface) {
+    Comments::All.suppress(findings);
+    accept(findings, surface, &Comparison::default());
+}
+
 /// Suppresses what the policy accepts today, and gives a finding for each entry that accepts nothing.
 fn accept(findings: &mut [Finding], head: &Surface, comparison: &Comparison) -> Vec<Finding> {
     let policy = &head.policy;

@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::{Comparison, Options, accept, report};
+use super::{Comparison, Options, report, suppress};
 use crate::finding::Severity;
 use crate::model::{Config, Registry, Server, Transport, host};
-use crate::policy::Comments;
 use crate::report::{Ignored, Listed, Presenter, Report, Reported, Subject};
 use crate::rules;
 use crate::surface::{Origin, Surface, Unit, place_of};
@@ -29,8 +28,7 @@ pub(crate) fn servers(surface: &Surface, inquiries: &Inquiries, options: &Option
             matches!(finding.rule.as_ref(), "unaudited-file" | "rejected-file" | "mcp-toxic-combination");
         is_about_a_file || all().any(|(unit, server)| concerns(unit, server, finding.at.path(), finding.at.line()))
     });
-    Comments::All.suppress(&mut findings);
-    accept(&mut findings, surface, &Comparison::default());
+    suppress(&mut findings, surface);
     let today = jiff::Timestamp::now().strftime("%F").to_string();
     let mut report = report(Subject::Servers { date: today }, &findings, surface, &Comparison::default(), options);
     let presenter = Presenter::new(surface.files().map(|(file, _)| file));

@@ -3,6 +3,7 @@
 mod accept;
 mod ci;
 mod completions;
+mod fix;
 mod fleet;
 mod hook;
 mod init;
@@ -48,6 +49,8 @@ enum Command {
     Mcp(mcp::Args),
     /// Set this repository up: a git hook, a workflow, a policy and starter settings
     Init(init::Args),
+    /// Repair findings, showing each repair as a diff and asking
+    Fix(fix::Request),
     /// List the rules
     Rules(rules::List),
     /// Say what one rule looks for, why, and what to do about it
@@ -94,6 +97,7 @@ impl Command {
     fn run(self) -> anyhow::Result<Outcome> {
         match self {
             Self::Scan(args) => args.run(),
+            Self::Fix(request) => fix::repair(&request),
             Self::Mcp(args) => args.run(),
             Self::Hook(args) => args.run(),
             Self::Ci(args) => args.run(),

@@ -42,8 +42,8 @@ pub(crate) enum Act {
     Reads(Source),
     /// Runs data as code.
     Evaluates(Taint),
-    /// Lets the shell split data into further arguments.
-    Splits(Taint),
+    /// Lets the shell split data, in the word at this place, into further arguments.
+    Splits(Taint, Span),
     /// Connects to another machine; `None` if the code does not say which.
     Reaches(Option<String>),
     Sends(Taint, Option<String>),

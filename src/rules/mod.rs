@@ -27,6 +27,7 @@ use crate::surface::Surface;
 use crate::syntax::Span;
 pub(crate) use example::Example;
 pub(crate) use permissions::any_command;
+pub(crate) use secrets::Remedy;
 
 const FAMILIES: &[Family] = &[
     secrets::FAMILY,

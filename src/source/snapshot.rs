@@ -93,7 +93,19 @@ impl Snapshot {
         Self { entries, store }
     }
 
+    /// The same listing, with `edits` in place of some files' bytes.
+    pub(crate) fn overlaid(&self, edits: HashMap<String, Vec<u8>>) -> Self {
+        struct Overlay(HashMap<String, Vec<u8>>, Arc<dyn Store>);
+        impl Store for Overlay {
+            fn read(&self, entry: &Entry) -> Result<Vec<u8>, Unreadable> {
+                self.0.read(entry).or_else(|_| self.1.read(entry))
+            }
+        }
+        Self::sorted(Arc::clone(&self.entries), Arc::new(Overlay(edits, Arc::clone(&self.store))))
+    }
+
     /// Tracked files that exist only in memory.
+    #[cfg(test)]
     pub(crate) fn in_memory<P: Into<String>, T: Into<Vec<u8>>>(files: impl IntoIterator<Item = (P, T)>) -> Self {
         let files: HashMap<String, Vec<u8>> =
             files.into_iter().map(|(path, text)| (path.into(), text.into())).collect();

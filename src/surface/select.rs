@@ -24,8 +24,13 @@ impl Surface {
     /// What an agent loads from `targets`, or what loads them. If the user `named` them, each is
     /// also judged by its shape.
     pub(crate) fn within(snapshot: &Snapshot, targets: &[String], named: bool, policy: &Arc<Policy>) -> Self {
+        Self::around(snapshot, targets, if named { targets } else { &[] }, policy)
+    }
+
+    /// The same, where what the user `named` need not be the `targets`.
+    pub(crate) fn around(snapshot: &Snapshot, targets: &[String], named: &[String], policy: &Arc<Policy>) -> Self {
         let mut discovery = Discovery::of(snapshot);
-        for target in targets.iter().filter(|_| named) {
+        for target in named {
             discovery.add_named(target);
         }
         discovery.follow_policy(policy);

@@ -27,7 +27,7 @@ impl Shell<'_, '_> {
                 if matches!(taint.source, Source::EventVariable(_))
                     || (taint.source == Source::Event && !is_indifferent)
                 {
-                    self.machine.record(Act::Splits(taint), at);
+                    self.machine.record(Act::Splits(taint, self.code.locate(word.range.clone())), at);
                 }
             }
             fields.extend(expanded);

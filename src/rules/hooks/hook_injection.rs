@@ -44,12 +44,12 @@ fn check(surface: &Surface) -> Vec<Finding> {
             Act::Evaluates(taint) if taint.source == Source::Argument && matches!(run.origin, Origin::HookScript) => {
                 (taint, "runs its argument as code".to_owned())
             }
-            Act::Splits(taint) => (taint, format!("passes {} to a command unquoted", taint.source)),
+            Act::Splits(taint, _) => (taint, format!("passes {} to a command unquoted", taint.source)),
             _ => return None,
         };
         let finding = RULE.flow(run, effect, taint, &deed);
         Some(match (&effect.act, &taint.source) {
-            (Act::Splits(_), Source::Event) => finding
+            (Act::Splits(..), Source::Event) => finding
                 .why("A file name with spaces in it becomes further arguments, and many tools have an option that loads code.")
                 .fix("Put the expansion in double quotes, after `--` where the program takes it."),
             _ => match Language::of(effect.at.file()) {

@@ -1,10 +1,10 @@
 //! A credential written into a file that an agent loads.
 
+use super::Remedy;
 use crate::finding::{Finding, Severity};
-use crate::model::{Action, Command, Config, Kind};
 use crate::rules::Example::{Allow, File, Hook, Prose, Script, Server, Settings};
 use crate::rules::Rule;
-use crate::secrets::{self, Secret};
+use crate::secrets;
 use crate::surface::Surface;
 
 pub(super) const RULE: Rule = Rule {
@@ -38,32 +38,6 @@ left alone. So is a password made of words, unless it stands in a URL or a login
     check,
 };
 
-/// How a server's entry refers to the variable `NAME`, by how its file's path ends. The first fit wins.
-const REFERENCES: &[(&str, &str)] = &[
-    (".cursor/mcp.json", "${env:NAME}"),
-    (".vscode/mcp.json", "${env:NAME}"),
-    (".roo/mcp.json", "${env:NAME}"),
-    ("mcp_config.json", "${env:NAME}"),
-    ("cline_mcp_settings.json", "${env:NAME}"),
-    ("opencode.json", "{env:NAME}"),
-    ("opencode.jsonc", "{env:NAME}"),
-    (".gemini/settings.json", "${NAME}"),
-    ("gemini-cli/settings.json", "${NAME}"),
-    ("gemini-extension.json", "${NAME}"),
-    (".claude.json", "${NAME}"),
-    ("plugin.json", "${NAME}"),
-    ("mcp.json", "${NAME}"),
-];
-
-/// How a script reads the variable `NAME`, by its extension.
-const READS: &[(&[&str], &str)] = &[
-    (&["sh", "bash", "zsh"], "${NAME}"),
-    (&["py"], "os.environ[\"NAME\"]"),
-    (&["js", "mjs", "cjs", "ts", "mts"], "process.env.NAME"),
-    (&["ps1"], "$env:NAME"),
-    (&["rb"], "ENV.fetch(\"NAME\")"),
-];
-
 fn check(surface: &Surface) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (file, _) in surface.files() {
@@ -75,7 +49,7 @@ fn check(surface: &Surface) -> Vec<Finding> {
         findings.extend(secrets.iter().map(|secret| {
             let fix = format!(
                 "{} Then revoke it and issue a new one: deleting does not undo a leak.",
-                remedy(secret, config)
+                Remedy::of(secret, config).advice(&secret.variable)
             );
             RULE.finding(secret.span(), format!("hard-coded {}", secret.kind))
                 .fix(fix)
@@ -84,47 +58,6 @@ fn check(surface: &Surface) -> Vec<Finding> {
         }));
     }
     findings
-}
-
-/// Offers a reference only where it would be expanded: elsewhere its very letters would be sent as the credential.
-fn remedy(secret: &Secret, config: Option<&Config>) -> String {
-    let (at, variable) = (secret.span(), &secret.variable);
-    let replace = |spelling: &str| {
-        format!("Replace it with `{}` and set that variable in your environment.", spelling.replace("NAME", variable))
-    };
-    let in_grant = config.is_some_and(|it| it.grants.iter().any(|grant| grant.written.span().contains(at)));
-    let in_shell_hook = config.is_some_and(|it| {
-        it.hooks
-            .iter()
-            .any(|hook| matches!(&hook.action, Action::Run(Command::Shell(line)) if line.span().contains(at)))
-    });
-    let extension = at.path().rsplit_once('.').map_or("", |(_, extension)| extension);
-    let reference = REFERENCES.iter().find(|(ending, _)| at.path().ends_with(ending));
-    let read = READS.iter().find(|(extensions, _)| extensions.contains(&extension));
-
-    if secret.is_private_key() {
-        "Move the key to a file outside the repository, and give only its path.".to_owned()
-    } else if in_grant {
-        format!("Delete this permission rule, and have the command read `${variable}` instead.")
-    } else if at.file().text()[..at.range().start].ends_with(":-") {
-        "Delete the default value from the reference, with the `:-` before it.".to_owned()
-    } else if in_shell_hook {
-        replace("${NAME}")
-    } else if let Some((_, spelling)) =
-        reference.filter(|_| config.is_some_and(|it| !it.servers.is_empty() || it.role.kind == Kind::Mcp))
-    {
-        replace(spelling)
-    } else if let Some((_, spelling)) = read {
-        replace(spelling)
-    } else if config.is_some_and(|it| it.role.harness == "Codex" && it.role.kind == Kind::Settings) {
-        format!("Delete it, export `{variable}`, and name that in the server's `env_vars` or `bearer_token_env_var`.")
-    } else if config.is_some_and(|it| it.role.kind == Kind::Settings) {
-        format!(
-            "Delete the entry and export `{variable}` in the shell that starts the agent; a reference would not be expanded here."
-        )
-    } else {
-        format!("Delete it, keep it in the environment as `{variable}`, and mention only that name.")
-    }
 }
 
 #[cfg(test)]

@@ -1,7 +1,9 @@
 //! Credentials in what an agent loads.
 
 mod hardcoded_secret;
+mod remedy;
 
 use super::Family;
+pub(crate) use remedy::Remedy;
 
 pub(super) const FAMILY: Family = Family { title: "Secrets", rules: &[&hardcoded_secret::RULE] };

@@ -1,0 +1,169 @@
+//! `tackcheck fix`.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anstyle::AnsiColor;
+use anyhow::{Context, Result, ensure};
+
+use super::{Outcome, confirm, note, print};
+use crate::finding::Finding;
+use crate::fix::{Proposal, Session};
+use crate::harness::Neighbours;
+use crate::model::Package;
+use crate::policy::Policy;
+use crate::{rules, source};
+
+#[derive(clap::Args, Default)]
+pub(super) struct Request {
+    /// Folders or files to repair, or the fingerprints of findings [default: the current folder]
+    #[arg(value_name = "PATH")]
+    pub(super) paths: Vec<PathBuf>,
+    /// Only show the repairs
+    #[arg(long, conflicts_with = "yes")]
+    pub(super) dry_run: bool,
+    /// Make the repairs without asking
+    #[arg(short, long)]
+    pub(super) yes: bool,
+    /// Also make the repairs that change what the agent can do
+    #[arg(long = "unsafe")]
+    pub(super) allows_unsafe: bool,
+    /// Only this rule's findings; may be repeated
+    #[arg(long, value_name = "RULE")]
+    pub(super) rule: Vec<String>,
+    /// Only this finding; may be repeated
+    #[arg(long, value_name = "FINGERPRINT")]
+    pub(super) fingerprint: Vec<String>,
+    /// Ask your registries for the versions to pin
+    #[arg(long)]
+    pub(super) online: bool,
+}
+
+pub(super) fn repair(request: &Request) -> Result<Outcome> {
+    if let Some(unknown) = request.rule.iter().find(|rule| rules::find(rule).is_none()) {
+        anyhow::bail!("there is no rule `{unknown}`; `tackcheck rules` lists them");
+    }
+    ensure!(
+        cfg!(feature = "online") || !request.online,
+        "this build has no network code: it lacks the `online` feature"
+    );
+    let is_fingerprint = |path: &PathBuf| {
+        !path.exists()
+            && path.to_str().is_some_and(|it| it.len() == 16 && it.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    };
+    let (prints, paths): (Vec<_>, Vec<_>) = request.paths.iter().cloned().partition(is_fingerprint);
+    let prints: Vec<_> =
+        prints.iter().map(|it| it.display().to_string()).chain(request.fingerprint.iter().cloned()).collect();
+    let tree = source::working_tree(&paths)?;
+    let committed = source::staged(&tree.root).ok().map(|diff| diff.base);
+
+    let versions = RefCell::new(HashMap::new());
+    let latest = |package: &Package| {
+        versions
+            .borrow_mut()
+            .entry(package.written.clone())
+            .or_insert_with(|| request.online.then(|| newest(package)).flatten())
+            .clone()
+    };
+    let is_wanted = |finding: &Finding, fingerprint: &str| {
+        (request.rule.is_empty() || request.rule.iter().any(|rule| *rule == finding.rule))
+            && (prints.is_empty() || prints.iter().any(|it| it == fingerprint))
+    };
+    let policy = Policy::of(&tree.snapshot)?.into();
+    let mut session = Session {
+        snapshot: tree.snapshot,
+        policy,
+        latest: &latest,
+        is_wanted: &is_wanted,
+        allows_unsafe: request.allows_unsafe,
+    };
+    let (mut made, mut shown, mut is_unattended) = (0, 0, false);
+    let left = session.run(&tree.targets, &mut |proposal| {
+        let text = show(proposal, committed.as_ref().and_then(|head| head.text(proposal.finding.at.path())));
+        print(|out| out.write_all(text.as_bytes()))?;
+        shown += 1;
+        let answer = if request.yes || request.dry_run { Some(request.yes) } else { confirm("Make this repair?")? };
+        is_unattended |= answer.is_none();
+        if answer == Some(true) {
+            write(&tree.root, proposal)?;
+            made += 1;
+        }
+        // What is only shown is still made in memory, so that the next diff is the one that would follow.
+        Ok(answer != Some(false) || request.dry_run)
+    })?;
+
+    left.refused.iter().for_each(note);
+    let mut summary = vec![match shown {
+        0 => "Nothing to repair.".to_owned(),
+        _ if request.dry_run || is_unattended => {
+            format!("Nothing was changed. Repairs shown: {shown}. Run again with --yes to make them.")
+        }
+        _ => format!("Repairs made: {made} of {shown}."),
+    }];
+    summary.extend(
+        (left.unsafe_repairs > 0)
+            .then(|| format!("Repairs that change behaviour, and need --unsafe: {}.", left.unsafe_repairs)),
+    );
+    summary.extend(
+        (!request.online && !versions.borrow().is_empty())
+            .then(|| "Pinning a package needs --unsafe and --online.".to_owned()),
+    );
+    print(|out| writeln!(out, "{}", summary.join(" ")))?;
+    Ok(Outcome::of(!is_unattended))
+}
+
+#[cfg(feature = "online")]
+fn newest(package: &Package) -> Option<String> {
+    crate::online::latest(package)
+        .inspect_err(|error| note(format_args!("cannot find a version to pin: {error:#}")))
+        .ok()?
+        .version
+}
+
+#[cfg(not(feature = "online"))]
+fn newest(_: &Package) -> Option<String> {
+    None
+}
+
+/// The repair as a diff with no secret in it. `committed` is the file in the last commit.
+fn show(proposal: &Proposal<'_>, committed: Option<String>) -> String {
+    let Proposal { finding, repair, presenter, edited, .. } = proposal;
+    let bold = anstyle::Style::new().bold();
+    let heading =
+        presenter.redact(&format!("{}:{}: {} [{}]", finding.at.path(), finding.at.line(), repair.title, finding.rule));
+    let mut text = format!("{bold}{heading}{bold:#}\n");
+    let diff = similar::TextDiff::from_lines(finding.at.file().text(), *edited);
+    for change in diff.grouped_ops(1).iter().flatten().flat_map(|op| diff.iter_changes(op)) {
+        let colour = match change.tag() {
+            similar::ChangeTag::Delete => AnsiColor::Red.on_default(),
+            similar::ChangeTag::Insert => AnsiColor::Green.on_default(),
+            similar::ChangeTag::Equal => anstyle::Style::new().dimmed(),
+        };
+        let sign = if change.tag() == similar::ChangeTag::Equal { "|".to_owned() } else { change.tag().to_string() };
+        text += &format!(
+            "{colour}{sign} {}{colour:#}\n",
+            presenter.redact(&change.value().trim_end().replace('\t', "    "))
+        );
+    }
+    let history = (finding.rule == "hardcoded-secret").then(|| match committed {
+        Some(committed) if committed.contains(finding.at.text()) => {
+            "It is already in a commit, and stays in the history."
+        }
+        _ => "It is not in the last commit of this file; earlier commits were not searched.",
+    });
+    text.extend(
+        repair.advice.iter().map(String::as_str).chain(history).map(|line| format!("  {}\n", presenter.redact(line))),
+    );
+    text.replace("##[", r"##\[") + "\n"
+}
+
+fn write(root: &Path, proposal: &Proposal<'_>) -> Result<()> {
+    let path = proposal.finding.at.path();
+    // Through any link, so that the link stays one.
+    let real = root.join(path).canonicalize().with_context(|| format!("cannot write {path}"))?;
+    ensure!(real.starts_with(root.canonicalize()?), "{path} leads outside {}, and was left alone", root.display());
+    ensure!(fs::read(&real)? == proposal.before, "{path} has changed since it was read, and was left alone; run again");
+    source::replace(&real, proposal.after)
+}

@@ -1,0 +1,209 @@
+//! Applies repairs one at a time, each proved by auditing again.
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use crate::change::{self, Direction};
+use crate::finding::{Finding, Severity, Status};
+use crate::model::Package;
+use crate::policy::Policy;
+use crate::repair::{self, Repair, Workshop};
+use crate::report::Presenter;
+use crate::source::{Snapshot, paths};
+use crate::surface::Surface;
+use crate::{audit, rules};
+
+/// Folders of other people's packages, which the next update would overwrite.
+const THIRD_PARTY: &[&str] = &["node_modules/", "plugins/cache/", "plugins/marketplaces/", "site-packages/"];
+
+pub(crate) struct Session<'a> {
+    /// With every repair so far.
+    pub(crate) snapshot: Snapshot,
+    pub(crate) policy: Arc<Policy>,
+    pub(crate) latest: &'a dyn Fn(&Package) -> Option<String>,
+    /// Whether a finding with this fingerprint is to be repaired.
+    pub(crate) is_wanted: &'a dyn Fn(&Finding, &str) -> bool,
+    pub(crate) allows_unsafe: bool,
+}
+
+/// A repair that has been proved.
+pub(crate) struct Proposal<'a> {
+    pub(crate) finding: &'a Finding,
+    pub(crate) repair: &'a Repair,
+    pub(crate) presenter: &'a Presenter,
+    pub(crate) edited: &'a str,
+    /// The file's bytes, as they are and as they would be.
+    pub(crate) before: &'a [u8],
+    pub(crate) after: &'a [u8],
+}
+
+/// What was not offered.
+#[derive(Default)]
+pub(crate) struct Left {
+    /// Findings whose repair changes behaviour.
+    pub(crate) unsafe_repairs: usize,
+    /// The place of each repair that failed its proof, and why.
+    pub(crate) refused: Vec<String>,
+}
+
+impl Session<'_> {
+    /// Offers each repair in `targets` to `take`, which says whether it was made.
+    pub(crate) fn run(
+        &mut self,
+        targets: &[String],
+        take: &mut dyn FnMut(&Proposal<'_>) -> Result<bool>,
+    ) -> Result<Left> {
+        let surface = Surface::within(&self.snapshot, targets, true, &self.policy);
+        let workshop = self.workshop(&surface);
+        let repairable =
+            self.open_findings(&surface).into_iter().filter(|finding| repair::propose(finding, &workshop).is_some());
+        let mut paths: Vec<_> = repairable.map(|finding| finding.at.path().to_owned()).collect();
+        paths.retain(|path| !THIRD_PARTY.iter().any(|folder| path.contains(folder)));
+        paths.sort();
+        paths.dedup();
+        let mut left = Left::default();
+        for path in paths {
+            let mut declined = HashSet::new();
+            // Each repair moves every span after it, so the file is read again for the next.
+            let rest = loop {
+                if let Some(rest) = self.step(&path, targets, &mut declined, take)? {
+                    break rest;
+                }
+            };
+            left.unsafe_repairs += rest.unsafe_repairs;
+            left.refused.extend(rest.refused);
+        }
+        Ok(left)
+    }
+
+    /// Makes the next repair in the file at `path`, or says what is left once there is none.
+    fn step(
+        &mut self,
+        path: &str,
+        targets: &[String],
+        declined: &mut HashSet<String>,
+        take: &mut dyn FnMut(&Proposal<'_>) -> Result<bool>,
+    ) -> Result<Option<Left>> {
+        let surface = self.around(&self.snapshot, path, targets);
+        let presenter = Presenter::new(surface.files().map(|(file, _)| file));
+        let mut left = Left::default();
+        for finding in self.open_findings(&surface).iter().filter(|finding| finding.at.path() == path) {
+            let identity = format!("{} {}", finding.rule, finding.substance);
+            let Some(repair) =
+                repair::propose(finding, &self.workshop(&surface)).filter(|_| !declined.contains(&identity))
+            else {
+                continue;
+            };
+            if !repair.is_safe && !self.allows_unsafe {
+                left.unsafe_repairs += 1;
+                continue;
+            }
+            match self.prove(finding, &repair, &surface, targets) {
+                Ok(Proof { edited, before, after, snapshot }) => {
+                    if take(&Proposal {
+                        finding,
+                        repair: &repair,
+                        presenter: &presenter,
+                        edited: &edited,
+                        before: &before,
+                        after: &after,
+                    })? {
+                        self.snapshot = snapshot;
+                        return Ok(None);
+                    }
+                    declined.insert(identity);
+                }
+                Err(cause) => left.refused.push(presenter.redact(&format!(
+                    "{path}:{}: cannot {}: {cause}",
+                    finding.at.line(),
+                    repair.title
+                ))),
+            }
+        }
+        Ok(Some(left))
+    }
+
+    /// The file, with what loads it and what merges with it.
+    fn around(&self, snapshot: &Snapshot, path: &str, targets: &[String]) -> Surface {
+        // What the user named may be configuration only because they named it.
+        let named = targets.iter().filter(|target| paths::below(target, path).is_some());
+        Surface::around(snapshot, &[path.to_owned()], &named.cloned().collect::<Vec<_>>(), &self.policy)
+    }
+
+    fn workshop<'a>(&'a self, surface: &'a Surface) -> Workshop<'a> {
+        Workshop { surface, snapshot: &self.snapshot, latest: self.latest }
+    }
+
+    /// The wanted findings that nobody has accepted, worst first.
+    fn open_findings(&self, surface: &Surface) -> Vec<Finding> {
+        let mut findings = rules::check(surface);
+        audit::suppress(&mut findings, surface);
+        let fingerprints = Presenter::new(surface.files().map(|(file, _)| file)).fingerprints(&findings);
+        let open = findings
+            .into_iter()
+            .zip(fingerprints)
+            .filter(|(finding, fingerprint)| finding.status == Status::New && (self.is_wanted)(finding, fingerprint));
+        let mut open: Vec<_> =
+            open.map(|(finding, _)| finding).filter(|finding| finding.severity > Severity::Info).collect();
+        open.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        open
+    }
+
+    fn prove(
+        &self,
+        finding: &Finding,
+        repair: &Repair,
+        surface: &Surface,
+        targets: &[String],
+    ) -> Result<Proof, String> {
+        let (file, path) = (finding.at.file(), finding.at.path());
+        let before = self
+            .snapshot
+            .get(path)
+            .and_then(|entry| self.snapshot.read(entry).ok())
+            .ok_or("the file cannot be read")?;
+        let mark = before.strip_suffix(file.text().as_bytes()).ok_or("the file is not UTF-8")?;
+        let edited = repair::apply(file, &repair.edits).ok_or("its edits overlap")?;
+        let after = [mark, edited.as_bytes()].concat();
+        let snapshot = self.snapshot.overlaid(HashMap::from([(path.to_owned(), after.clone())]));
+        let repaired = self.around(&snapshot, path, targets);
+
+        // Counted and not matched, because editing a line changes the substance of its other findings.
+        let mut balance: HashMap<_, i32> = HashMap::new();
+        for (side, sign) in [(surface, -1), (&repaired, 1)] {
+            rules::check(side).into_iter().for_each(|it| *balance.entry((it.rule, it.severity)).or_default() += sign);
+        }
+        // The variable that replaces a secret is new, and not set yet, by design.
+        let is_secret = finding.rule == "hardcoded-secret";
+        let grown = balance.iter().filter(|((rule, severity), count)| {
+            **count > 0 && *severity > Severity::Info && !(is_secret && rule == "mcp-unset-variable")
+        });
+        if let Some(rule) = grown.map(|((rule, _), _)| rule).min() {
+            return Err(format!("it would bring a `{rule}` finding"));
+        }
+        if balance.get(&(finding.rule.clone(), finding.severity)).is_none_or(|&count| count == 0) {
+            return Err("the finding would remain".into());
+        }
+        let is_expected =
+            |change: &change::Change| is_secret && matches!(change.kind, change::Kind::Server | change::Kind::Hook);
+        match change::capabilities(surface, &repaired)
+            .into_iter()
+            .find(|change| change.direction == Direction::Widened && !is_expected(change))
+        {
+            Some(change) => Err(change.summary),
+            None => Ok(Proof { edited, before, after, snapshot }),
+        }
+    }
+}
+
+struct Proof {
+    edited: String,
+    before: Vec<u8>,
+    after: Vec<u8>,
+    snapshot: Snapshot,
+}

@@ -1,0 +1,76 @@
+//! Repairs, as edits of parsed spans. Nothing here writes or proves them: `fix` does.
+
+mod edit;
+mod hooks;
+mod permissions;
+mod secrets;
+mod text;
+
+use crate::finding::Finding;
+use crate::model::{Config, Package};
+use crate::source::Snapshot;
+use crate::surface::Surface;
+pub(crate) use edit::{Edit, apply};
+
+pub(crate) struct Repair {
+    /// What it does, starting with a verb.
+    pub(crate) title: String,
+    /// All in the finding's file.
+    pub(crate) edits: Vec<Edit>,
+    /// What the user must still do.
+    pub(crate) advice: Vec<String>,
+    /// Whether the agent goes on behaving as its author meant.
+    pub(crate) is_safe: bool,
+}
+
+/// What a repair may consult.
+pub(crate) struct Workshop<'a> {
+    pub(crate) surface: &'a Surface,
+    pub(crate) snapshot: &'a Snapshot,
+    /// A package's newest version, if the user let us ask.
+    pub(crate) latest: &'a dyn Fn(&Package) -> Option<String>,
+}
+
+type Repairer = fn(&Finding, &Workshop<'_>) -> Option<Repair>;
+
+/// For each rule, the ways to repair its findings, the gentlest first.
+const REPAIRERS: &[(&str, Repairer)] = &[
+    ("hardcoded-secret", secrets::replace),
+    ("hook-injection", hooks::quote),
+    ("hook-injection", hooks::read_input),
+    ("guard-never-blocks", hooks::exit_two),
+    ("guard-never-blocks", hooks::read_input),
+    ("hook-silenced", hooks::unsilence),
+    ("missing-deny-list", permissions::add_deny_list),
+    ("ineffective-rule", permissions::respell),
+    ("unrestricted-shell", permissions::narrow),
+    ("bypass-permissions", permissions::drop_bypass),
+    ("agent-needless-bash", permissions::take_bash),
+    ("unpinned-package", text::pin),
+    ("invisible-text", text::strip_invisible),
+    ("direction-override", text::strip_overrides),
+];
+
+impl Repair {
+    fn safe(title: impl Into<String>, edits: Vec<Edit>) -> Option<Self> {
+        (!edits.is_empty()).then(|| Self { title: title.into(), edits, advice: Vec::new(), is_safe: true })
+    }
+
+    fn changing_behaviour(title: impl Into<String>, edits: Vec<Edit>) -> Option<Self> {
+        Self::safe(title, edits).map(|repair| Self { is_safe: false, ..repair })
+    }
+}
+
+/// A repair for `finding`, if there is one. Text that a server supplied is in no file, and has none.
+pub(crate) fn propose(finding: &Finding, workshop: &Workshop<'_>) -> Option<Repair> {
+    let mut repairers = REPAIRERS
+        .iter()
+        .filter(|(rule, _)| *rule == finding.rule && workshop.snapshot.get(finding.at.path()).is_some());
+    repairers.find_map(|(_, repairer)| repairer(finding, workshop))
+}
+
+impl Workshop<'_> {
+    fn config(&self, finding: &Finding) -> Option<&Config> {
+        self.surface.configs().find(|config| config.file.path() == finding.at.path())
+    }
+}
