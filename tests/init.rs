@@ -152,6 +152,13 @@ fn existing_findings_are_left_unless_accepted() {
 }
 
 #[test]
+fn existing_findings_can_be_fixed() {
+    let repo = Repo::init();
+    repo.write("CLAUDE.md", common::leak("init")).tackcheck("init --yes --existing fix").passes();
+    assert!(!repo.read("CLAUDE.md").contains(&common::token("init")));
+}
+
+#[test]
 fn completions_and_the_manual_cover_the_flags_of_subcommands() {
     let repo = Repo::without_git();
     for command in ["completions bash", "completions zsh", "completions fish", "man"] {

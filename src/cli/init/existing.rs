@@ -5,10 +5,12 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::Consent;
-use crate::cli::{accept, note};
+use crate::cli::{accept, fix, note};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Existing {
+    /// Make the safe repairs
+    Fix,
     /// Record them in the policy, as a baseline
     Accept,
     /// Change nothing
@@ -18,7 +20,11 @@ pub(super) enum Existing {
 pub(super) fn settle(root: &Path, choice: Option<Existing>, consent: &mut Consent) -> Result<()> {
     let may_ask = !consent.yes && !consent.unanswered;
     let offers = |it| choice.map_or(may_ask, |choice| choice == it);
-    let open = accept::outstanding(root)?;
+    let mut open = accept::outstanding(root)?;
+    if open > 0 && offers(Existing::Fix) && consent.to(&format!("fix what it safely can of {}", findings(open)))? {
+        fix::repair(&fix::Request { paths: vec![root.to_owned()], yes: consent.yes, ..Default::default() })?;
+        open = accept::outstanding(root)?;
+    }
     if open > 0 && offers(Existing::Accept) && consent.to(&format!("accept {} as a baseline", findings(open)))? {
         accept::Args::baseline().run()?;
     } else if open > 0 {
