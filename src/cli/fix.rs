@@ -14,6 +14,7 @@ use crate::fix::{Proposal, Session};
 use crate::harness::Neighbours;
 use crate::model::Package;
 use crate::policy::Policy;
+use crate::source::Usage;
 use crate::{rules, source};
 
 #[derive(clap::Args, Default)]
@@ -39,6 +40,9 @@ pub(super) struct Request {
     /// Ask your registries for the versions to pin
     #[arg(long)]
     pub(super) online: bool,
+    /// Take the tools used from saved `hermes logs` output [default: Hermes's state.db]
+    #[arg(long, value_name = "FILE")]
+    pub(super) usage: Option<PathBuf>,
 }
 
 pub(super) fn repair(request: &Request) -> Result<Outcome> {
@@ -67,6 +71,12 @@ pub(super) fn repair(request: &Request) -> Result<Outcome> {
             .or_insert_with(|| request.online.then(|| newest(package)).flatten())
             .clone()
     };
+    let logged = request.usage.as_deref().map(Usage::from_log).transpose()?;
+    let histories = RefCell::new(HashMap::new());
+    let usage = |path: &str| {
+        let read = || logged.clone().map_or_else(|| Usage::beside(&tree.root.join(path)), Ok);
+        histories.borrow_mut().entry(path.to_owned()).or_insert_with(|| read().map_err(|it| format!("{it:#}"))).clone()
+    };
     let is_wanted = |finding: &Finding, fingerprint: &str| {
         (request.rule.is_empty() || request.rule.iter().any(|rule| *rule == finding.rule))
             && (prints.is_empty() || prints.iter().any(|it| it == fingerprint))
@@ -76,6 +86,7 @@ pub(super) fn repair(request: &Request) -> Result<Outcome> {
         snapshot: tree.snapshot,
         policy,
         latest: &latest,
+        usage: &usage,
         is_wanted: &is_wanted,
         allows_unsafe: request.allows_unsafe,
     };

@@ -14,7 +14,7 @@ use crate::model::Package;
 use crate::policy::Policy;
 use crate::repair::{self, Repair, Workshop};
 use crate::report::Presenter;
-use crate::source::{Snapshot, paths};
+use crate::source::{Snapshot, Usage, paths};
 use crate::surface::Surface;
 use crate::{audit, rules};
 
@@ -26,6 +26,7 @@ pub(crate) struct Session<'a> {
     pub(crate) snapshot: Snapshot,
     pub(crate) policy: Arc<Policy>,
     pub(crate) latest: &'a dyn Fn(&Package) -> Option<String>,
+    pub(crate) usage: &'a dyn Fn(&str) -> Result<Usage, String>,
     /// Whether a finding with this fingerprint is to be repaired.
     pub(crate) is_wanted: &'a dyn Fn(&Finding, &str) -> bool,
     pub(crate) allows_unsafe: bool,
@@ -99,6 +100,10 @@ impl Session<'_> {
             else {
                 continue;
             };
+            if repair.edits.is_empty() {
+                left.refused.extend(repair.advice.iter().map(|advice| presenter.redact(&format!("{path}: {advice}"))));
+                continue;
+            }
             if !repair.is_safe && !self.allows_unsafe {
                 left.unsafe_repairs += 1;
                 continue;
@@ -136,7 +141,7 @@ impl Session<'_> {
     }
 
     fn workshop<'a>(&'a self, surface: &'a Surface) -> Workshop<'a> {
-        Workshop { surface, snapshot: &self.snapshot, latest: self.latest }
+        Workshop { surface, snapshot: &self.snapshot, latest: self.latest, usage: self.usage }
     }
 
     /// The wanted findings that nobody has accepted, worst first.
@@ -180,6 +185,10 @@ impl Session<'_> {
         }
         // The variable that replaces a secret is new, and not set yet, by design.
         let is_secret = finding.rule == "hardcoded-secret";
+        // An allowlist names tools that the server already had, and so can only reveal a combination.
+        if repair::HERMES_RULES.contains(&&*finding.rule) {
+            balance.retain(|(rule, _), _| rule != "mcp-toxic-combination");
+        }
         let grown = balance.iter().filter(|((rule, severity), count)| {
             **count > 0 && *severity > Severity::Info && !(is_secret && rule == "mcp-unset-variable")
         });

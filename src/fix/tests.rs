@@ -13,6 +13,7 @@ fn fixed(files: Vec<(String, String)>) -> Vec<(String, String)> {
         snapshot,
         policy: Arc::default(),
         latest: &|_| Some("1.2.3".into()),
+        usage: &|_| Ok(Usage::default()),
         is_wanted: &|_, _| true,
         allows_unsafe: true,
     };

@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use super::Harness;
 use super::layout::file;
 use super::shapes;
-use crate::model::{Config, Kind, Mode, Role, Setting};
+use crate::model::{Config, Kind, Mode, Problem, Role, Setting};
 use crate::source::paths;
 use crate::syntax::File;
-use crate::syntax::data::{Node, Parsed, yaml};
+use crate::syntax::data::{Defect, Node, Parsed, Value, yaml};
 
 pub(super) const HARNESS: Harness = Harness {
     name: Role::HERMES,
@@ -37,6 +37,7 @@ pub(super) fn settings(config: &mut Config) {
     let Some(root) = shapes::accept(config, parsed) else { return };
     if let Some(servers) = root.get(SERVERS) {
         shapes::servers(config, servers);
+        config.problems.extend(defects(&root).into_iter().map(Problem::Rejected));
     }
     // Other harnesses' keys for approving a server's tools mean nothing here.
     config.grants.clear();
@@ -48,6 +49,25 @@ pub(super) fn settings(config: &mut Config) {
     if let Some(at) = approvals.and_then(|approvals| approvals.entry_span("mode")) {
         config.switch(&at, Setting::Mode(Mode::Bypass));
     }
+}
+
+/// What stands under `mcp_servers` and is no server.
+fn defects(root: &Node) -> Vec<Defect> {
+    let Some((key, servers)) = root.entry(SERVERS) else { return Vec::new() };
+    if !matches!(servers.value, Value::Map(_) | Value::Null) {
+        return vec![Defect { at: key.span().clone(), cause: format!("`{SERVERS}` is not a map of names to servers") }];
+    }
+    let is_sound = |entry: &Node| {
+        entry.flag_at("enabled") == Some(false)
+            || ["command", "url"].iter().any(|key| entry.texts_at(key).next().is_some())
+    };
+    let unsound = servers.entries().iter().filter(|(_, entry)| !is_sound(entry));
+    unsound
+        .map(|(name, _)| Defect {
+            at: name.span().clone(),
+            cause: format!("the server `{name}` has neither `command` nor `url`"),
+        })
+        .collect()
 }
 
 /// Whether some platform names the servers that it loads, or loads none.

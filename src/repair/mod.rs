@@ -1,16 +1,19 @@
 //! Repairs, as edits of parsed spans. Nothing here writes or proves them: `fix` does.
 
 mod edit;
+mod hermes;
 mod hooks;
 mod permissions;
 mod secrets;
 mod text;
+mod yaml;
 
 use crate::finding::Finding;
 use crate::model::{Config, Package};
-use crate::source::Snapshot;
+use crate::source::{Snapshot, Usage};
 use crate::surface::Surface;
 pub(crate) use edit::{Edit, apply};
+pub(crate) use hermes::RULES as HERMES_RULES;
 
 pub(crate) struct Repair {
     /// What it does, starting with a verb.
@@ -29,6 +32,8 @@ pub(crate) struct Workshop<'a> {
     pub(crate) snapshot: &'a Snapshot,
     /// A package's newest version, if the user let us ask.
     pub(crate) latest: &'a dyn Fn(&Package) -> Option<String>,
+    /// The tools called by the Hermes that this file configures, or why they are not known.
+    pub(crate) usage: &'a dyn Fn(&str) -> Result<Usage, String>,
 }
 
 type Repairer = fn(&Finding, &Workshop<'_>) -> Option<Repair>;
@@ -46,6 +51,11 @@ const REPAIRERS: &[(&str, Repairer)] = &[
     ("unrestricted-shell", permissions::narrow),
     ("bypass-permissions", permissions::drop_bypass),
     ("agent-needless-bash", permissions::take_bash),
+    ("mcp-trusted-untrusted-input", hermes::trust),
+    ("mcp-trust-unset", hermes::trust),
+    ("mcp-sampling", hermes::sampling),
+    ("mcp-no-allowlist", hermes::allowlist),
+    ("mcp-ignored-key", hermes::ignored_key),
     ("unpinned-package", text::pin),
     ("invisible-text", text::strip_invisible),
     ("direction-override", text::strip_overrides),

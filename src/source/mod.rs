@@ -9,6 +9,7 @@ mod installed;
 mod package;
 pub(crate) mod paths;
 mod snapshot;
+mod usage;
 mod write;
 
 pub(crate) use archive::is_archive;
@@ -21,4 +22,5 @@ pub(crate) use git::{Fetch, Repository, range, staged};
 pub(crate) use installed::{installed, without_login};
 pub(crate) use package::{is_skill_file, package};
 pub(crate) use snapshot::{Entry, EntryKind, Snapshot, Store, Unreadable};
+pub(crate) use usage::Usage;
 pub(crate) use write::replace;

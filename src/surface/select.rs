@@ -60,8 +60,13 @@ impl Surface {
             may_declare(role.kind) && (is_target(path) || is_target(&entrance.loaded_as))
         });
         let mut surface = load_exactly(snapshot, &discovery, &entrances.map(|(key, _)| key.clone()).collect(), policy);
-        let is_unread =
-            |unit: &Unit| unit.config.problems.iter().any(|problem| matches!(problem, Problem::Unreadable { .. }));
+        let is_unread = |unit: &Unit| {
+            unit.config.problems.iter().any(|problem| match problem {
+                Problem::Unreadable { .. } => true,
+                Problem::Rejected(_) => unit.config.role.is_hermes(),
+                Problem::Ignored { .. } => false,
+            })
+        };
         surface.units.retain(|unit| !unit.config.servers.is_empty() || is_unread(unit));
         surface
     }

@@ -3,15 +3,17 @@
 #[cfg(feature = "online")]
 mod inquire;
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::Outcome;
 use super::options::{GateArgs, OutputArgs};
+use super::{Outcome, confirm, fix, note};
 use crate::audit::{self, Inquiries, Options};
-use crate::source;
+use crate::report::{Format, Report};
 use crate::surface::Surface;
+use crate::{repair, source};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -27,6 +29,12 @@ pub(super) struct Args {
     /// Record the probed tools in tackcheck-mcp.lock, beside each configuration file
     #[arg(long, requires = "probe")]
     lock: bool,
+    /// Repair Hermes's servers instead of reporting: trust, sampling and allowlists; asks first
+    #[arg(long, conflicts_with_all = ["format", "output"])]
+    fix: bool,
+    /// Take the tools used from saved `hermes logs` output [default: Hermes's state.db]
+    #[arg(long, value_name = "FILE")]
+    usage: Option<PathBuf>,
     /// Do not ask
     #[arg(short, long)]
     yes: bool,
@@ -53,11 +61,43 @@ impl Args {
         let mut found = self.find(&options)?;
         found.note_checkouts();
         let failures = self.inquire(&mut found)?;
-        let outcome = self.output.emit(&audit::servers(&found.surface, &found.inquiries, &options))?;
+        let report = audit::servers(&found.surface, &found.inquiries, &options);
+        let outcome = if self.fix { self.repair(&found, self.yes)? } else { self.output.emit(&report)? };
         if !failures.is_empty() {
             bail!("not probed: {}", failures.join(", "));
         }
+        // `--yes` without `--fix` is consent to probe, and no more.
+        if self.may_offer(&found, &report) && confirm("Review repairs of Hermes's servers?")? == Some(true) {
+            self.repair(&found, false)?;
+        }
         Ok(outcome)
+    }
+
+    /// Whether a person is reading a report with findings that `--fix` is for.
+    fn may_offer(&self, found: &Found, report: &Report) -> bool {
+        let is_read = io::stdout().is_terminal() && matches!(self.output.format.unwrap_or_default(), Format::Text);
+        let is_repairable = report.findings.iter().any(|finding| {
+            repair::HERMES_RULES.contains(&&*finding.rule) && found.hermes().any(|(path, _)| path == finding.at.path)
+        });
+        is_read && is_repairable && !self.fix && !self.yes
+    }
+
+    fn repair(&self, found: &Found, yes: bool) -> Result<Outcome> {
+        if found.hermes().next().is_none() {
+            note("Nothing to repair: no configuration of Hermes declares a server.");
+        }
+        let mut passed = true;
+        for (_, place) in found.hermes() {
+            let request = fix::Request {
+                paths: vec![place.clone()],
+                rule: repair::HERMES_RULES.iter().map(|rule| (*rule).to_owned()).collect(),
+                usage: self.usage.clone(),
+                yes,
+                ..fix::Request::default()
+            };
+            passed &= matches!(fix::repair(&request)?, Outcome::Passed);
+        }
+        Ok(Outcome::of(passed))
     }
 
     #[cfg(not(feature = "online"))]
@@ -96,6 +136,12 @@ impl Args {
 }
 
 impl Found {
+    /// Each of Hermes's files: its name in reports, and where it is.
+    fn hermes(&self) -> impl Iterator<Item = (&str, &PathBuf)> {
+        let files = self.surface.configs().zip(&self.places).filter(|(config, _)| config.role.is_hermes());
+        files.map(|(config, place)| (config.file.path(), place))
+    }
+
     fn add(&mut self, surface: Surface, place: impl Fn(&str) -> Option<PathBuf>) {
         for unit in surface.units {
             let Some(place) = place(unit.config.file.path()) else { continue };
