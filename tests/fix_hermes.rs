@@ -129,6 +129,28 @@ fn a_used_tool_that_reveals_another_risk_does_not_stop_the_repair() {
 }
 
 #[test]
+fn the_lock_file_gives_the_real_names() {
+    let config = "mcp_servers:\n  notes: {command: notes, trust: full}\n";
+    let repo = hermes(config);
+    let tools: Vec<_> = (0..11).map(|n| serde_json::json!({"name": format!("get-{n}"), "definition": {}})).collect();
+    let lock = serde_json::json!({"version": 1, "files": {"config.yaml": {"notes": tools}}});
+    repo.home().write(".hermes/tackcheck-mcp.lock", lock.to_string());
+    assert!(repo.tackcheck(FIX).stderr.contains("no use of its tools"));
+    history(&repo, &[(1, Some("mcp__notes__get_3"), None), (1, Some("mcp__notes__gone"), None)]);
+    assert_eq!(fixed(&repo, FIX), config.replace('}', ", tools: {include: [get-3]}}"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_configuration_stays_a_link_and_has_the_history_beside_the_link() {
+    let repo = Repo::without_git();
+    repo.home().write("dotfiles/hermes.yaml", TRUSTED).link(CONFIG, "../dotfiles/hermes.yaml");
+    history(&repo, &[(1, Some("mcp__web_fetch__get"), None)]);
+    assert_eq!(fixed(&repo, FIX), format!("{LOWERED}    tools:\n      include: [get]\n"));
+    assert!(repo.home().path(CONFIG).is_symlink());
+}
+
+#[test]
 fn nothing_is_written_unasked() {
     let repo = hermes(TRUSTED);
     for arguments in ["mcp", "mcp --yes", "mcp --fix"] {

@@ -43,6 +43,9 @@ pub(super) struct Request {
     /// Take the tools used from saved `hermes logs` output [default: Hermes's state.db]
     #[arg(long, value_name = "FILE")]
     pub(super) usage: Option<PathBuf>,
+    /// Where Hermes loads the file from. If that is a link, its history lies beside the link.
+    #[arg(skip)]
+    pub(super) loaded_from: Option<PathBuf>,
 }
 
 pub(super) fn repair(request: &Request) -> Result<Outcome> {
@@ -74,7 +77,8 @@ pub(super) fn repair(request: &Request) -> Result<Outcome> {
     let logged = request.usage.as_deref().map(Usage::from_log).transpose()?;
     let histories = RefCell::new(HashMap::new());
     let usage = |path: &str| {
-        let read = || logged.clone().map_or_else(|| Usage::beside(&tree.root.join(path)), Ok);
+        let config = request.loaded_from.clone().unwrap_or_else(|| tree.root.join(path));
+        let read = || logged.clone().map_or_else(|| Usage::beside(&config), Ok);
         histories.borrow_mut().entry(path.to_owned()).or_insert_with(|| read().map_err(|it| format!("{it:#}"))).clone()
     };
     let is_wanted = |finding: &Finding, fingerprint: &str| {

@@ -3,6 +3,7 @@
 #[cfg(feature = "online")]
 mod inquire;
 
+use std::collections::HashMap;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
@@ -52,6 +53,8 @@ struct Found {
     surface: Surface,
     /// Where each of its units really is.
     places: Vec<PathBuf>,
+    /// For each of the user's own files among `places`, the path by which its agent opens it.
+    loaded_from: HashMap<PathBuf, PathBuf>,
     inquiries: Inquiries,
 }
 
@@ -92,6 +95,7 @@ impl Args {
                 paths: vec![place.clone()],
                 rule: repair::HERMES_RULES.iter().map(|rule| (*rule).to_owned()).collect(),
                 usage: self.usage.clone(),
+                loaded_from: found.loaded_from.get(place).cloned(),
                 yes,
                 ..fix::Request::default()
             };
@@ -110,7 +114,12 @@ impl Args {
     }
 
     fn find(&self, options: &Options) -> Result<Found> {
-        let mut found = Found { surface: Surface::default(), places: Vec::new(), inquiries: Inquiries::new() };
+        let mut found = Found {
+            surface: Surface::default(),
+            places: Vec::new(),
+            loaded_from: HashMap::new(),
+            inquiries: Inquiries::new(),
+        };
         // A scheduled run starts in the home folder, which is no project and too large to walk.
         let here = std::env::current_dir()?;
         let is_project =
@@ -129,6 +138,8 @@ impl Args {
             }
             let installed = source::installed()?;
             let surface = Surface::of_servers(&installed.snapshot, &[String::new()], &found.surface.policy);
+            let paths = surface.configs().map(|config| config.file.path());
+            found.loaded_from.extend(paths.filter_map(|path| installed.place(path).zip(installed.loaded_from(path))));
             found.add(surface, |path| installed.place(path));
         }
         Ok(found)

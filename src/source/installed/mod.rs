@@ -41,6 +41,12 @@ impl Installed {
         paths::relative(&self.home, &real).map_or_else(|| real.display().to_string(), |inside| format!("~/{inside}"))
     }
 
+    /// Where its agent opens a path of the snapshot, before any link is followed.
+    pub(crate) fn loaded_from(&self, path: &str) -> Option<PathBuf> {
+        let holders = FOLDERS.iter().filter_map(|folder| Some((folder, paths::below(folder.usual, path)?)));
+        holders.min_by_key(|(_, rest)| rest.len()).map(|(folder, rest)| locate(folder, &self.home).join(rest))
+    }
+
     pub(crate) fn place(&self, path: &str) -> Option<PathBuf> {
         let mut holders = std::iter::once(path).chain(paths::ancestors(path));
         let (real, rest) = holders.find_map(|root| self.places.get(root).zip(paths::below(root, path)))?;
