@@ -8,9 +8,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::change::{Change, Direction, Kind};
-use crate::finding::{Finding, Status};
+use crate::finding::{Finding, Severity, Status};
 use crate::grade::{self, Grade};
 use crate::policy::{self, Comments, Policies, Policy, Trust};
+use crate::repair::{self, Workshop};
 use crate::report::{Audited, Gate, Presenter, Report, Skipped, Subject};
 use crate::source::{self, Diff, Snapshot, Tree};
 use crate::surface::Surface;
@@ -65,11 +66,12 @@ pub fn audit(path: impl AsRef<Path>) -> Result<Report, Box<dyn std::error::Error
 pub(crate) fn tree(tree: &Tree, named: bool, options: &Options) -> anyhow::Result<Report> {
     let mut surface = Surface::within(&tree.snapshot, &tree.targets, named, &options.policy(&tree.snapshot)?);
     surface.skipped.extend(tree.skipped.iter().cloned());
-    whole(&surface, tree.targets.iter().any(String::is_empty), options)
+    Ok(whole(&surface, tree, options))
 }
 
-/// What is missing or stale can be told only if `surface` `is_complete`.
-fn whole(surface: &Surface, is_complete: bool, options: &Options) -> anyhow::Result<Report> {
+fn whole(surface: &Surface, tree: &Tree, options: &Options) -> Report {
+    // What is missing or stale can be told only of everything.
+    let is_complete = tree.targets.iter().any(String::is_empty);
     let mut findings = rules::check(surface);
     let audited = audited_paths(surface);
     findings.retain(|finding| audited.contains(finding.at.path()));
@@ -79,7 +81,12 @@ fn whole(surface: &Surface, is_complete: bool, options: &Options) -> anyhow::Res
     Comments::All.suppress(&mut findings);
     let lapsed = accept(&mut findings, surface, &Comparison::default());
     findings.extend(lapsed.into_iter().filter(|_| is_complete));
-    Ok(report(Subject::Tree, &findings, surface, &Comparison::default(), options))
+    with_repairs(
+        report(Subject::Tree, &findings, surface, &Comparison::default(), options),
+        &findings,
+        surface,
+        &tree.snapshot,
+    )
 }
 
 /// Audits what `diff` touches, and grades what it brings.
@@ -103,7 +110,26 @@ pub(crate) fn diff(diff: &Diff, subject: Subject, options: &Options) -> anyhow::
     findings.retain(|finding| finding.status == Status::New || audited.contains(finding.at.path()));
     comments.suppress(&mut findings);
     accept(&mut findings, &head, &comparison);
-    Ok(report(subject, &findings, &head, &comparison, options))
+    Ok(with_repairs(report(subject, &findings, &head, &comparison, options), &findings, &head, &diff.head))
+}
+
+/// Says which of the findings `fix` can repair, and how.
+fn with_repairs(mut report: Report, findings: &[Finding], surface: &Surface, snapshot: &Snapshot) -> Report {
+    /// Working out a repair reads its file again, and nobody follows more hints than this.
+    const MOST: usize = 100;
+    let (presenter, workshop) = (presenter(surface, &Comparison::default()), Workshop::offline(surface, snapshot));
+    let repairs =
+        findings.iter().enumerate().filter(|(_, it)| it.status != Status::Suppressed && it.severity > Severity::Info);
+    let repairs: Vec<_> =
+        repairs.take(MOST).filter_map(|(index, finding)| Some((index, repair::propose(finding, &workshop)?))).collect();
+    let fingerprints = if repairs.is_empty() { Vec::new() } else { presenter.fingerprints(findings) };
+    for (index, repair) in repairs {
+        let reported = report.findings.iter_mut().find(|reported| reported.fingerprint == fingerprints[index]);
+        reported
+            .into_iter()
+            .for_each(|reported| reported.repair = Some(presenter.offer(&repair, &fingerprints[index])));
+    }
+    report
 }
 
 /// Marks the findings of a tree that a comment or the policy accepts.

@@ -56,11 +56,7 @@ fn concerns(unit: &Unit, server: &Server, path: &str, line: usize) -> bool {
 /// The same, to the column, since several servers may share a line.
 fn is_about(unit: &Unit, server: &Server, finding: &Reported) -> bool {
     let file = server.at.file();
-    let column = |offset: usize| {
-        file.text()[file.line_range(file.line_of(offset)).start.min(offset)..offset].chars().count() + 1
-    };
-    let [start, end] =
-        [server.at.range().start, server.at.range().end].map(|offset| (file.line_of(offset), column(offset)));
+    let [start, end] = [server.at.range().start, server.at.range().end].map(|offset| file.position(offset));
     let is_beside =
         finding.at.path == server.at.path() && !(start..=end).contains(&(finding.at.line, finding.at.column + 1));
     concerns(unit, server, &finding.at.path, finding.at.line) && !is_beside

@@ -79,7 +79,12 @@ pub(crate) fn propose(finding: &Finding, workshop: &Workshop<'_>) -> Option<Repa
     repairers.find_map(|(_, repairer)| repairer(finding, workshop))
 }
 
-impl Workshop<'_> {
+impl<'a> Workshop<'a> {
+    /// With nothing but the files to go on.
+    pub(crate) fn offline(surface: &'a Surface, snapshot: &'a Snapshot) -> Self {
+        Self { surface, snapshot, latest: &|_| None, usage: &|_| Err("its history was not read".into()) }
+    }
+
     fn config(&self, finding: &Finding) -> Option<&Config> {
         self.surface.configs().find(|config| config.file.path() == finding.at.path())
     }

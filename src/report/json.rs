@@ -43,6 +43,7 @@ struct Entry<'a> {
     steps: Vec<Step<'a>>,
     lowered: Option<&'a str>,
     accepted: Option<&'a str>,
+    repair: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -95,5 +96,6 @@ fn entry(finding: &Reported) -> Entry<'_> {
         steps: finding.steps.iter().map(|(at, label)| Step { at, label }).collect(),
         lowered: finding.lowered.as_deref(),
         accepted: finding.accepted.as_deref(),
+        repair: finding.repair.as_ref().map(|offer| offer.command.as_str()),
     }
 }

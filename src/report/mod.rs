@@ -102,6 +102,8 @@ pub(crate) struct Reported {
     pub(crate) lowered: Option<String>,
     /// The reason for which it is suppressed.
     pub(crate) accepted: Option<String>,
+    /// What `tackcheck fix` would do about it.
+    pub(crate) repair: Option<Offer>,
 }
 
 /// A change in what the agent may do, fit to be shown.
@@ -112,6 +114,16 @@ pub(crate) struct Changed {
     #[serde(flatten)]
     pub(crate) at: Place,
     pub(crate) summary: String,
+}
+
+/// A repair, fit to be shown.
+#[derive(Clone, Debug)]
+pub(crate) struct Offer {
+    pub(crate) title: String,
+    /// The command that makes it.
+    pub(crate) command: String,
+    /// What to put where; empty if that would show a secret.
+    pub(crate) edits: Vec<(Place, String)>,
 }
 
 /// A position, 1-based and in characters, with the text around it.

@@ -11,8 +11,10 @@ use super::Changed;
 use super::excerpt::Quotable;
 use super::visible::visible;
 use super::{Audited, Reported};
+use super::{Offer, Place};
 use crate::change::Change;
 use crate::finding::Finding;
+use crate::repair::{Edit, Repair};
 use crate::secrets::Redactor;
 use crate::syntax::{File, Span};
 
@@ -62,6 +64,7 @@ impl Presenter {
                 fix: self.line(&finding.fix, LONGEST_ADVICE),
                 evidence: self.lines(&finding.evidence),
                 fingerprint,
+                repair: None,
                 accepted: finding.accepted.as_ref().map(|reason| self.line(reason, LONGEST_ADVICE)),
                 lowered: finding.lowered.as_ref().map(|reason| self.line(reason, LONGEST_MESSAGE)),
             });
@@ -98,6 +101,29 @@ impl Presenter {
             *fingerprint = hex::encode(&digest[..8]);
         }
         fingerprints
+    }
+
+    pub(crate) fn offer(&self, repair: &Repair, fingerprint: &str) -> Offer {
+        let edits = repair.edits.iter().map(|Edit { at, text }| {
+            // Unlike a finding, an edit may be empty or end after a line break.
+            let [(line, column), (end_line, end_column)] =
+                [at.range().start, at.range().end].map(|offset| at.file().position(offset));
+            let place = Place {
+                path: self.redact(at.path()),
+                line,
+                column,
+                end_line,
+                end_column,
+                excerpt: String::new(),
+                mark: 0..0,
+            };
+            (self.redactor().redact(text) == *text).then(|| (place, text.clone()))
+        });
+        Offer {
+            title: self.line(&repair.title, LONGEST_MESSAGE),
+            command: format!("tackcheck fix {}{fingerprint}", if repair.is_safe { "" } else { "--unsafe " }),
+            edits: edits.collect::<Option<_>>().unwrap_or_default(),
+        }
     }
 
     /// `text` on one line, without secrets, and with nothing in it hidden or obeyed by a terminal.

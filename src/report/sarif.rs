@@ -10,7 +10,7 @@ use serde_sarif::sarif::{
 };
 
 use super::markdown::inline;
-use super::{Place, Report, Reported, json, manual};
+use super::{Offer, Place, Report, Reported, json, manual};
 use crate::finding::{Severity, Status};
 use crate::rules;
 
@@ -107,8 +107,25 @@ fn result(report: &Report, finding: &Reported, rules: &[ReportingDescriptor]) ->
         rule_index: rules.iter().position(|rule| rule.id == finding.rule).map(number),
         baseline_state: report.is_diff().then(|| state.into()),
         code_flows: (!finding.steps.is_empty()).then(|| vec![code_flow(finding)]),
+        fixes: finding
+            .repair
+            .as_ref()
+            .filter(|offer| !offer.edits.is_empty())
+            .map(|offer| vec![fix(&finding.at, offer)]),
         ..result.build()
     }
+}
+
+fn fix(at: &Place, offer: &Offer) -> sarif::Fix {
+    let replacements = offer.edits.iter().map(|(place, text)| {
+        sarif::Replacement::builder()
+            .deleted_region(region(place))
+            .inserted_content(sarif::ArtifactContent::builder().text(text).build())
+            .build()
+    });
+    let change =
+        sarif::ArtifactChange::builder().artifact_location(artifact(at)).replacements(replacements.collect::<Vec<_>>());
+    sarif::Fix::builder().description(message(&offer.title)).artifact_changes([change.build()]).build()
 }
 
 fn code_flow(finding: &Reported) -> CodeFlow {
@@ -127,14 +144,17 @@ fn invocation(report: &Report) -> Invocation {
 }
 
 fn location(place: &Place) -> Location {
-    let file = ArtifactLocation::builder().uri(utf8_percent_encode(&place.path, ESCAPED_IN_PATHS).to_string());
-    let region = Region::builder()
-        .start_line(number(place.line))
-        .start_column(number(place.column))
-        .end_line(number(place.end_line))
-        .end_column(number(place.end_column));
-    let physical = PhysicalLocation::builder().artifact_location(file.build()).region(region.build());
+    let physical = PhysicalLocation::builder().artifact_location(artifact(place)).region(region(place));
     Location::builder().physical_location(physical.build()).build()
+}
+
+fn artifact(place: &Place) -> ArtifactLocation {
+    ArtifactLocation::builder().uri(utf8_percent_encode(&place.path, ESCAPED_IN_PATHS).to_string()).build()
+}
+
+fn region(place: &Place) -> Region {
+    let start = Region::builder().start_line(number(place.line)).start_column(number(place.column));
+    start.end_line(number(place.end_line)).end_column(number(place.end_column)).build()
 }
 
 /// Even plain messages may embed links, and GitHub shows them as Markdown.

@@ -130,6 +130,7 @@ impl Reported {
             ("why", Some(&self.why)),
             ("lowered", self.lowered.as_ref()),
             ("fix", Some(&self.fix)),
+            ("repair", self.repair.as_ref().map(|offer| &offer.command)),
             ("accepted", self.accepted.as_ref()),
         ];
         notes.into_iter().filter_map(|(name, note)| Some((name, note?.as_str())))

@@ -50,6 +50,12 @@ impl File {
         self.line_starts().partition_point(|&start| start <= offset)
     }
 
+    /// The 1-based line and column, in characters, of the byte at `offset`.
+    pub(crate) fn position(&self, offset: usize) -> (usize, usize) {
+        let line = self.line_of(offset);
+        (line, self.text[self.line_range(line).start..offset].chars().count() + 1)
+    }
+
     /// The bytes of a 1-based line, without its line end.
     pub(crate) fn line_range(&self, line: usize) -> Range<usize> {
         let starts = self.line_starts();
