@@ -1,5 +1,7 @@
 //! `tackcheck mcp --fix`: repairs of Hermes's servers, from its history.
 
+#![expect(clippy::unwrap_used, reason = "a fixture that cannot be built should fail its test")]
+
 pub mod common;
 
 use std::collections::BTreeMap;

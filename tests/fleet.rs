@@ -1,5 +1,7 @@
 //! `tackcheck fleet`, on temporary home folders.
 
+#![expect(clippy::unwrap_used, reason = "a fixture that cannot be built should fail its test")]
+
 pub mod common;
 
 use common::{Repo, Run, token};
