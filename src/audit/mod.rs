@@ -120,8 +120,10 @@ fn with_repairs(mut report: Report, findings: &[Finding], surface: &Surface, sna
     let (presenter, workshop) = (presenter(surface, &Comparison::default()), Workshop::offline(surface, snapshot));
     let repairs =
         findings.iter().enumerate().filter(|(_, it)| it.status != Status::Suppressed && it.severity > Severity::Info);
-    let repairs: Vec<_> =
-        repairs.take(MOST).filter_map(|(index, finding)| Some((index, repair::propose(finding, &workshop)?))).collect();
+    let repairs: Vec<_> = repairs
+        .take(MOST)
+        .filter_map(|(index, finding)| Some((index, repair::propose(finding, &workshop, false)?)))
+        .collect();
     let fingerprints = if repairs.is_empty() { Vec::new() } else { presenter.fingerprints(findings) };
     for (index, repair) in repairs {
         let reported = report.findings.iter_mut().find(|reported| reported.fingerprint == fingerprints[index]);

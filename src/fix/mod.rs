@@ -61,8 +61,10 @@ impl Session<'_> {
     ) -> Result<Left> {
         let surface = Surface::within(&self.snapshot, targets, true, &self.policy);
         let workshop = self.workshop(&surface);
-        let repairable =
-            self.open_findings(&surface).into_iter().filter(|finding| repair::propose(finding, &workshop).is_some());
+        let repairable = self
+            .open_findings(&surface)
+            .into_iter()
+            .filter(|finding| repair::propose(finding, &workshop, self.allows_unsafe).is_some());
         let mut paths: Vec<_> = repairable.map(|finding| finding.at.path().to_owned()).collect();
         paths.retain(|path| !THIRD_PARTY.iter().any(|folder| path.contains(folder)));
         paths.sort();
@@ -95,8 +97,8 @@ impl Session<'_> {
         let mut left = Left::default();
         for finding in self.open_findings(&surface).iter().filter(|finding| finding.at.path() == path) {
             let identity = format!("{} {}", finding.rule, finding.substance);
-            let Some(repair) =
-                repair::propose(finding, &self.workshop(&surface)).filter(|_| !declined.contains(&identity))
+            let Some(repair) = repair::propose(finding, &self.workshop(&surface), self.allows_unsafe)
+                .filter(|_| !declined.contains(&identity))
             else {
                 continue;
             };

@@ -37,7 +37,13 @@ fn each_repair_gives_the_text_that_a_person_would_write() {
         (Prose("\u{feff}Use <github token>.\r\n"), "\u{feff}Use $GITHUB_TOKEN.\r\n"),
         (Script("a.py", "import os\nkey = '<github token>'\n"), "key = os.environ["),
         (Script("a.sh", "curl -H 'X: y' -u \"<github token>\" localhost\n"), "-u \"${GITHUB_TOKEN}\" localhost"),
-        (Hook("PostToolUse", "eslint ${file} --fix"), r#""eslint \"${file}\" --fix""#),
+        (Hook("PostToolUse", "eslint $(jq -r .x) --fix"), r#""eslint \"$(jq -r .x)\" --fix""#),
+        (
+            Server(
+                r#"{"command": "a", "args": ["--token", "<github token>"], "env": {"GITHUB_TOKEN": "<random password>"}}"#,
+            ),
+            "${GITHUB_TOKEN_2}",
+        ),
         (
             Hook("PostToolUse", r#"sh -c "prettier ${file}""#),
             r#""file=$(jq -r '.tool_input.file_path // empty'); prettier \"${file}\"""#,

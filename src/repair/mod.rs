@@ -38,11 +38,11 @@ pub(crate) struct Workshop<'a> {
 
 type Repairer = fn(&Finding, &Workshop<'_>) -> Option<Repair>;
 
-/// For each rule, the ways to repair its findings, the gentlest first.
+/// For each rule, the ways to repair its findings, the most thorough first.
 const REPAIRERS: &[(&str, Repairer)] = &[
     ("hardcoded-secret", secrets::replace),
-    ("hook-injection", hooks::quote),
     ("hook-injection", hooks::read_input),
+    ("hook-injection", hooks::quote),
     ("guard-never-blocks", hooks::exit_two),
     ("guard-never-blocks", hooks::read_input),
     ("hook-silenced", hooks::unsilence),
@@ -71,12 +71,15 @@ impl Repair {
     }
 }
 
-/// A repair for `finding`, if there is one. Text that a server supplied is in no file, and has none.
-pub(crate) fn propose(finding: &Finding, workshop: &Workshop<'_>) -> Option<Repair> {
-    let mut repairers = REPAIRERS
+/// A repair for `finding`, if there is one; a safe one by choice, unless it `allows_unsafe`.
+/// Text that a server supplied is in no file, and has none.
+pub(crate) fn propose(finding: &Finding, workshop: &Workshop<'_>, allows_unsafe: bool) -> Option<Repair> {
+    let repairers = REPAIRERS
         .iter()
         .filter(|(rule, _)| *rule == finding.rule && workshop.snapshot.get(finding.at.path()).is_some());
-    repairers.find_map(|(_, repairer)| repairer(finding, workshop))
+    repairers
+        .filter_map(|(_, repairer)| repairer(finding, workshop))
+        .min_by_key(|repair| !repair.is_safe && !allows_unsafe)
 }
 
 impl<'a> Workshop<'a> {

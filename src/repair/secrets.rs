@@ -9,13 +9,19 @@ use crate::syntax::Span;
 
 pub(super) fn replace(finding: &Finding, workshop: &Workshop<'_>) -> Option<Repair> {
     let (at, file) = (&finding.at, finding.at.file());
-    let secret = secrets::find(file).into_iter().find(|secret| secret.span() == at)?;
+    let (mut own, others): (Vec<_>, Vec<_>) = secrets::find(file).into_iter().partition(|secret| secret.span() == at);
+    let mut secret = own.pop()?;
+    // Two secrets under one name would hand one server the other's.
+    if others.iter().any(|other| other.variable == secret.variable && other.expose() != secret.expose()) {
+        let mut names = (2..).map(|number| format!("{}_{number}", secret.variable));
+        secret.variable = names.find(|name| !file.text().contains(name))?;
+    }
     let variable = &secret.variable;
     let (title, edits) = match Remedy::of(&secret, workshop.config(finding)) {
         Remedy::MoveKey => return None,
         Remedy::DeleteRule => ("remove the saved rule that holds a secret".to_owned(), edit::remove_member(at)),
         Remedy::DeleteEntry | Remedy::NameInCodex => {
-            // Taking one argument out of a list would hand its option the next.
+            // Taking one argument out of a list would hand its option the next, and a name there is not expanded.
             let is_keyed = file.text()[..at.range().start]
                 .trim_end_matches(|c| c != '"' && c != '\'')
                 .trim_end_matches(['"', '\'', ' '])
@@ -23,7 +29,7 @@ pub(super) fn replace(finding: &Finding, workshop: &Workshop<'_>) -> Option<Repa
             if is_keyed {
                 ("remove the entry that holds a secret".to_owned(), edit::remove_member(at))
             } else {
-                name(at, variable)
+                return None;
             }
         }
         Remedy::DeleteDefault => {
@@ -34,7 +40,10 @@ pub(super) fn replace(finding: &Finding, workshop: &Workshop<'_>) -> Option<Repa
         Remedy::Name => name(at, variable),
     };
     let advice = format!("Set `{variable}` in your environment, to a new {}: this one must be rotated.", secret.kind);
-    Repair::safe(title, edits).map(|repair| Repair { advice: vec![advice], ..repair })
+    let is_codex =
+        workshop.config(finding).is_some_and(|config| config.role.harness == "Codex" && config.prose.is_empty());
+    let codex = is_codex.then(|| "Then name it in the server's `env_vars` or `bearer_token_env_var`.".to_owned());
+    Repair::safe(title, edits).map(|repair| Repair { advice: std::iter::once(advice).chain(codex).collect(), ..repair })
 }
 
 fn name(at: &Span, variable: &str) -> (String, Vec<Edit>) {
