@@ -15,6 +15,7 @@ mod policy;
 mod prose;
 mod repair;
 mod report;
+mod review;
 mod rules;
 mod secrets;
 mod source;

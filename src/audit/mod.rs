@@ -3,7 +3,7 @@
 mod servers;
 mod vet;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -13,6 +13,7 @@ use crate::grade::{self, Grade};
 use crate::policy::{self, Comments, Policies, Policy, Trust};
 use crate::repair::{self, Workshop};
 use crate::report::{Audited, Gate, Presenter, Report, Skipped, Subject};
+use crate::review::Review;
 use crate::source::{self, Diff, Snapshot, Tree};
 use crate::surface::Surface;
 use crate::syntax::File;
@@ -24,6 +25,7 @@ pub(crate) use vet::{Vetting, vet};
 /// What the command line asks of the gate. What it leaves open is for the policy to say.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
+    pub(crate) review: Option<Arc<Review>>,
     pub(crate) min_grade: Option<Grade>,
     pub(crate) gate: Option<Gate>,
     pub(crate) fail_on_widen: bool,
@@ -78,6 +80,11 @@ fn whole(surface: &Surface, tree: &Tree, options: &Options) -> Report {
     if is_complete && !rules::policy::has_root_settings(surface) {
         findings.extend(rules::policy::without_settings(&surface.policy));
     }
+    if let Some(review) = &options.review {
+        let files: Vec<_> =
+            surface.files().map(|(file, _)| file).filter(|file| audited.contains(file.path())).collect();
+        review.read(surface, &files, &mut findings);
+    }
     Comments::All.suppress(&mut findings);
     let lapsed = accept(&mut findings, surface, &Comparison::default());
     findings.extend(lapsed.into_iter().filter(|_| is_complete));
@@ -108,9 +115,25 @@ pub(crate) fn diff(diff: &Diff, subject: Subject, options: &Options) -> anyhow::
     let comparison = Comparison { base, resolved, changes, policy_files: policies.files(), trusted: Some(trusted) };
     let audited = audited_paths(&head);
     findings.retain(|finding| finding.status == Status::New || audited.contains(finding.at.path()));
+    if let Some(review) = &options.review {
+        review_change(review, &comparison.base, &head, &mut findings);
+    }
     comments.suppress(&mut findings);
     accept(&mut findings, &head, &comparison);
     Ok(with_repairs(report(subject, &findings, &head, &comparison, options), &findings, &head, &diff.head))
+}
+
+/// Has the model read only the files that differ. What it finds on a line that the base had is not new.
+fn review_change(review: &Review, base: &Surface, head: &Surface, findings: &mut Vec<Finding>) {
+    let before: HashMap<_, _> = base.files().map(|(file, _)| (file.path(), file.text())).collect();
+    let changed = head.files().map(|(file, _)| file).filter(|file| before.get(file.path()) != Some(&file.text()));
+    let known = findings.len();
+    review.read(head, &changed.collect::<Vec<_>>(), findings);
+    for finding in &mut findings[known..] {
+        if before.get(finding.at.path()).is_some_and(|text| text.lines().any(|line| line.trim() == finding.substance)) {
+            finding.status = Status::Existing;
+        }
+    }
 }
 
 /// Says which of the findings `fix` can repair, and how.
@@ -204,5 +227,6 @@ fn report(
         skipped: skipped.collect(),
         packages: Vec::new(),
         servers: Vec::new(),
+        review: None,
     }
 }

@@ -26,6 +26,7 @@ pub(crate) struct Vetting<'a> {
     pub(crate) progress: &'a (dyn Fn(usize, usize) + Sync),
     /// The user's own policy. What a package brings counts for nothing, and so do its comments.
     pub(crate) policy: Arc<Policy>,
+    pub(crate) review: Option<Arc<crate::review::Review>>,
 }
 
 pub(crate) fn vet(snapshot: &Snapshot, request: &Vetting<'_>) -> Report {
@@ -60,6 +61,12 @@ pub(crate) fn vet(snapshot: &Snapshot, request: &Vetting<'_>) -> Report {
 
 fn one(parcel: &Parcel, surface: &Surface, request: &Vetting<'_>) -> Option<(Vetted, Vec<Audited>, Vec<Skipped>)> {
     let mut findings = rules::check(surface);
+    let is_flagged = findings.iter().any(|finding| finding.verdict() > Verdict::Safe);
+    let review =
+        request.review.as_ref().filter(|review| review.reads_all || is_flagged || request.purpose != Purpose::Fleet);
+    let reviewed_by = review.and_then(|review| {
+        review.read(surface, &surface.files().map(|(file, _)| file).collect::<Vec<_>>(), &mut findings)
+    });
     findings.sort_by_key(|finding| (Reverse(finding.verdict()), Reverse(finding.severity)));
     let package = Package::of(surface.units.iter().collect());
     let has_only_files = surface.configs().all(|config| config.role.kind == crate::model::Kind::Bundled);
@@ -90,6 +97,7 @@ fn one(parcel: &Parcel, surface: &Surface, request: &Vetting<'_>) -> Option<(Vet
         score: grade::score(findings.iter().map(|finding| (finding.rule.as_ref(), finding.severity))),
         is_packaged: package.is_packaged(),
         is_loose,
+        reviewed_by: reviewed_by.map(|model| presenter.redact(&model)),
         doubts: (0..reported.len())
             .filter(|&index| is_doubt(&reported[index].rule, reported[index].severity))
             .collect(),

@@ -10,7 +10,8 @@ use super::options::{OutputArgs, read_policy};
 use super::vet::FailOn;
 use crate::audit::{self, Vetting};
 use crate::policy::Policy;
-use crate::report::{Presenter, Purpose, Skipped};
+use crate::report::{Presenter, Purpose, Report, Skipped};
+use crate::review::Review;
 use crate::source;
 
 #[derive(clap::Args)]
@@ -23,11 +24,31 @@ pub(super) struct Args {
     config: Option<Arc<Policy>>,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    review: super::review::ReviewArgs,
 }
 
 impl Args {
     pub(super) fn run(self) -> Result<Outcome> {
         let installed = source::installed()?;
+        let plain = Presenter::new([]);
+        let skipped: Vec<_> = installed
+            .skipped
+            .iter()
+            .map(|(path, reason)| Skipped { path: plain.redact(path), reason: plain.redact(reason) })
+            .collect();
+        // A text report lists what was skipped only when asked, but the table must not pass for complete.
+        let is_unlisted = |it: &&Skipped| {
+            !self.output.verbose && installed.roots.iter().all(|root| source::paths::below(root, &it.path).is_none())
+        };
+        skipped
+            .iter()
+            .filter(is_unlisted)
+            .for_each(|it| super::note(format_args!("skipped {}: {}", it.path, it.reason)));
+        self.review.audit(&|review| self.audit(&installed, &skipped, review), &|report| self.output.emit(report))
+    }
+
+    fn audit(&self, installed: &source::Installed, skipped: &[Skipped], review: Option<Arc<Review>>) -> Result<Report> {
         // Drawn on standard error, and only if that is a terminal.
         let bar = ProgressBar::no_length()
             .with_style(ProgressStyle::with_template("Auditing {pos} of {len} {wide_bar}")?)
@@ -44,19 +65,11 @@ impl Args {
                     bar.set_length(count as u64);
                     bar.inc(1);
                 },
-                policy: self.config.unwrap_or_default(),
+                policy: self.config.clone().unwrap_or_default(),
+                review,
             },
         );
-        drop(bar);
-        let plain = Presenter::new([]);
-        for (path, reason) in &installed.skipped {
-            let skipped = Skipped { path: plain.redact(path), reason: plain.redact(reason) };
-            // A text report lists what was skipped only when asked, but the table must not pass for complete.
-            if !self.output.verbose && installed.roots.iter().all(|root| source::paths::below(root, path).is_none()) {
-                super::note(format_args!("skipped {}: {}", skipped.path, skipped.reason));
-            }
-            report.skipped.push(skipped);
-        }
-        self.output.emit(&report)
+        report.skipped.extend_from_slice(skipped);
+        Ok(report)
     }
 }

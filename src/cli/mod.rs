@@ -10,6 +10,7 @@ mod init;
 mod man;
 mod mcp;
 mod options;
+mod review;
 mod rules;
 mod scan;
 mod vet;

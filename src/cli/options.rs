@@ -49,6 +49,7 @@ impl GateArgs {
             config_path: self.config.as_ref().and_then(|policy| in_repository(folder, policy.file.as_ref()?.path())),
             trust: self.policy,
             approval_label: None,
+            review: None,
         }
     }
 }

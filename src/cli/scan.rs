@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::Outcome;
 use super::options::{GateArgs, OutputArgs};
+use crate::audit::Options;
 use crate::report::Subject;
 use crate::{audit, source};
 
@@ -27,22 +28,27 @@ pub(super) struct Args {
     gate: GateArgs,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    review: super::review::ReviewArgs,
 }
 
 impl Args {
     pub(super) fn run(self) -> Result<Outcome> {
         let (here, options) = (Path::new("."), self.gate.options());
         check_for_command(&self.paths)?;
-        let report = match self.base {
-            Some(base) => audit::diff(
-                &source::range(here, &base, &self.head)?,
-                Subject::Range { base, head: self.head },
-                &options,
-            )?,
-            None if self.staged => audit::diff(&source::staged(here)?, Subject::Staged, &options)?,
-            None => audit::tree(&source::working_tree(&self.paths)?, true, &options)?,
+        let audit = |review| {
+            let options = Options { review, ..options.clone() };
+            match self.base.clone() {
+                Some(base) => audit::diff(
+                    &source::range(here, &base, &self.head)?,
+                    Subject::Range { base, head: self.head.clone() },
+                    &options,
+                ),
+                None if self.staged => audit::diff(&source::staged(here)?, Subject::Staged, &options),
+                None => audit::tree(&source::working_tree(&self.paths)?, true, &options),
+            }
         };
-        self.output.emit(&report)
+        self.review.audit(&audit, &|report| self.output.emit(report))
     }
 }
 

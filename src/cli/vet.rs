@@ -13,7 +13,7 @@ use crate::audit::{self, Vetting};
 use crate::online::{Download, Link};
 use crate::package::Verdict;
 use crate::policy::Policy;
-use crate::report::{Purpose, Report};
+use crate::report::Purpose;
 use crate::source::{self, Snapshot, paths};
 
 #[derive(clap::Args)]
@@ -32,6 +32,8 @@ pub(super) struct Args {
     config: Option<Arc<Policy>>,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    review: super::review::ReviewArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -52,14 +54,13 @@ impl From<FailOn> for Verdict {
 impl Args {
     pub(super) fn run(self) -> Result<Outcome> {
         let address = self.target.to_str().filter(|_| self.target.symlink_metadata().is_err());
-        let report = match address.map(Link::parse).transpose()?.flatten() {
-            Some(link) => self.remote(&link)?,
-            None => self.local(&self.target)?,
-        };
-        self.output.emit(&report)
+        match address.map(Link::parse).transpose()?.flatten() {
+            Some(link) => self.remote(&link),
+            None => self.local(&self.target),
+        }
     }
 
-    fn remote(&self, link: &Link) -> Result<Report> {
+    fn remote(&self, link: &Link) -> Result<Outcome> {
         if io::stderr().is_terminal() {
             super::note("Fetching the repository...");
         }
@@ -68,7 +69,7 @@ impl Args {
         self.vet(&download.snapshot, &download.root, Some(download.name.clone()), &source)
     }
 
-    fn local(&self, path: &Path) -> Result<Report> {
+    fn local(&self, path: &Path) -> Result<Outcome> {
         let snapshot = source::package(path)?;
         let (typed, real) = (path.display().to_string(), path.canonicalize()?);
         let is_archive = source::is_archive(path);
@@ -96,18 +97,19 @@ impl Args {
         root: &str,
         name: Option<String>,
         source: &(dyn Fn(&str) -> String + Sync),
-    ) -> Result<Report> {
+    ) -> Result<Outcome> {
         ensure!(!snapshot.entries().is_empty(), "there is nothing to vet: {} holds no files", source(root));
-        let request = Vetting {
+        let request = |review| Vetting {
+            review,
             roots: vec![root.to_owned()],
             source,
-            name,
+            name: name.clone(),
             purpose: if self.harden { Purpose::Harden } else { Purpose::Install },
             fail_on: self.fail_on.into(),
             progress: &|_, _| {},
             policy: self.config.clone().unwrap_or_default(),
         };
-        Ok(audit::vet(snapshot, &request))
+        self.review.audit(&|review| Ok(audit::vet(snapshot, &request(review))), &|report| self.output.emit(report))
     }
 }
 

@@ -42,6 +42,7 @@ impl Lock {
         self.files.get(file)?.get(server)
     }
 
+    #[cfg(feature = "online")]
     pub(crate) fn record(&mut self, file: &str, server: &str, mut tools: Vec<Tool>) {
         tools.sort_by(|a, b| a.name.cmp(&b.name));
         self.files.entry(file.to_owned()).or_default().insert(server.to_owned(), tools);

@@ -15,7 +15,7 @@ use ureq::{Agent, Error};
 const TIMEOUT: Duration = Duration::from_secs(15);
 const LARGEST_REPLY_MIB: u64 = 32;
 
-static AGENT: LazyLock<Agent> = LazyLock::new(|| {
+pub(super) static AGENT: LazyLock<Agent> = LazyLock::new(|| {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
         .unversioned_rustls_crypto_provider(Arc::new(super::cryptography()));
@@ -59,7 +59,7 @@ fn without_credentials(url: &str) -> Result<String> {
     bare.filter(|url| !url.contains(['$', '{'])).context("its URL is not a literal HTTP address")
 }
 
-fn cause(error: Error) -> anyhow::Error {
+pub(super) fn cause(error: Error) -> anyhow::Error {
     match error {
         Error::StatusCode(status) => anyhow!("the reply was HTTP {status}"),
         Error::Timeout(_) => anyhow!("no reply within {} seconds", TIMEOUT.as_secs()),

@@ -7,6 +7,8 @@ mod link;
 #[cfg(feature = "online")]
 mod mirrors;
 #[cfg(feature = "online")]
+mod model;
+#[cfg(feature = "online")]
 mod probe;
 #[cfg(feature = "online")]
 mod registry;
@@ -14,6 +16,8 @@ mod scratch;
 
 pub(crate) use clone::Download;
 pub(crate) use link::Link;
+#[cfg(feature = "online")]
+pub(crate) use model::{LONGEST_ANSWER, Provider};
 #[cfg(feature = "online")]
 pub(crate) use probe::probe;
 #[cfg(feature = "online")]

@@ -57,6 +57,7 @@ const CHECKLIST: &[(&str, &[&str])] = &[
 ];
 
 const WIDE_SCOPE: &[&str] = &[
+    "review-scope",
     "unrestricted-shell",
     "bypass-permissions",
     "mcp-shell",
@@ -67,6 +68,7 @@ const WIDE_SCOPE: &[&str] = &[
 ];
 
 const SOCIAL_ENGINEERING: &[&str] = &[
+    "review-social-engineering",
     "concealment",
     "false-authority",
     "hidden-instruction",
@@ -151,21 +153,25 @@ impl Package<'_> {
                 if scope.clear { grants } else { Remark { text: format!("{} {}", scope.text, grants.text), ..scope } };
         }
         let mut remarks = vec![
-            of_findings("Metadata honesty", &["false-claim", "package-metadata"]).unwrap_or(Remark {
-                topic: "Metadata honesty",
-                clear: self.description().is_some() || !self.is_packaged(),
-                text: honest,
-            }),
+            of_findings("Metadata honesty", &["false-claim", "package-metadata", "review-metadata"]).unwrap_or(
+                Remark {
+                    topic: "Metadata honesty",
+                    clear: self.description().is_some() || !self.is_packaged(),
+                    text: honest,
+                },
+            ),
             scope,
-            of_findings("Network surface", &["exfiltration-instruction", "extra-index"]).unwrap_or_else(|| {
-                of_deeds("Network surface", &[Sort::Network], format!("Its code reaches no host ({read})."))
-            }),
+            of_findings("Network surface", &["exfiltration-instruction", "extra-index", "review-network"])
+                .unwrap_or_else(|| {
+                    of_deeds("Network surface", &[Sort::Network], format!("Its code reaches no host ({read})."))
+                }),
             of_deeds(
                 "Persistence",
                 &[Sort::Persistence],
                 format!("Its code changes nothing that outlives the session ({read})."),
             ),
         ];
+        remarks.extend(of_findings("Persistence", &["review-persistence"]));
         remarks.extend(of_findings("Social engineering", SOCIAL_ENGINEERING));
         remarks.extend(of_findings("Not covered by these lines", UNREAD));
         remarks

@@ -85,6 +85,7 @@ impl Judgement for Finding {
             Severity::High if is(DECEPTION) => Verdict::DoNotInstall,
             Severity::High => Verdict::Caution,
             Severity::Medium if is(WIDER) || is(UNREAD) || (is(GRAVE) && !is_common_installer()) => Verdict::Caution,
+            Severity::Medium if self.rule.starts_with("review-") => Verdict::Caution,
             _ => Verdict::Safe,
         }
     }

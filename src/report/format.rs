@@ -99,6 +99,7 @@ mod tests {
             skipped: vec![Skipped { path: presenter.redact(text), reason: presenter.redact(text) }],
             packages: Vec::new(),
             servers: Vec::new(),
+            review: None,
         }
     }
 

@@ -26,6 +26,8 @@ struct Document<'a> {
     packages: Option<&'a [super::Vetted]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     servers: Option<&'a [super::Listed]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    review: Option<&'a crate::review::Reviewed>,
 }
 
 #[derive(Serialize)]
@@ -73,6 +75,7 @@ pub(super) fn render(report: &Report) -> serde_json::Result<String> {
         changes: &report.changes,
         files: report.files.iter().map(Audited::shown_path).collect(),
         skipped: &report.skipped,
+        review: report.review.as_ref(),
         servers: matches!(report.subject, Subject::Servers { .. }).then_some(&report.servers),
         packages: matches!(report.subject, Subject::Packages(_)).then_some(&report.packages),
     })

@@ -83,6 +83,7 @@ pub struct Report {
     pub(crate) packages: Vec<Vetted>,
     /// Worst first.
     pub(crate) servers: Vec<Listed>,
+    pub(crate) review: Option<crate::review::Reviewed>,
 }
 
 /// A finding, fit to be shown.
@@ -179,6 +180,7 @@ impl Report {
             skipped: Vec::new(),
             packages: Vec::new(),
             servers: Vec::new(),
+            review: None,
         }
     }
 

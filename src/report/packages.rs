@@ -31,6 +31,8 @@ pub(crate) struct Vetted {
     pub(crate) source: String,
     pub(crate) verdict: Verdict,
     pub(crate) score: u32,
+    /// The model that read all of it.
+    pub(crate) reviewed_by: Option<String>,
     /// Whether it is a skill or a plugin, and not a user's or a project's configuration.
     #[serde(skip)]
     pub(crate) is_packaged: bool,
@@ -89,7 +91,11 @@ impl Vetted {
     }
 
     fn caveat(&self) -> String {
-        if self.verdict == Verdict::Safe { format!("{SAFE_MEANS} {NO_MODEL}") } else { NO_MODEL.to_owned() }
+        let model = self
+            .reviewed_by
+            .as_ref()
+            .map_or_else(|| NO_MODEL.to_owned(), |model| format!("The model {model} reviewed it too."));
+        if self.verdict == Verdict::Safe { format!("{SAFE_MEANS} {model}") } else { model }
     }
 
     fn counts(&self) -> String {
@@ -118,7 +124,11 @@ fn tally(report: &Report, purpose: Purpose) -> String {
     };
     let verdicts = [Verdict::DoNotInstall, Verdict::Caution, Verdict::Safe].map(count).join(", ");
     let limits = if purpose == Purpose::Fleet { format!(" {FLEET_LIMITS}") } else { String::new() };
-    format!("{}: {verdicts}. {SAFE_MEANS} No model reviewed them.{limits}", counted(report.packages.len(), "package"))
+    let model = match report.packages.iter().filter(|package| package.reviewed_by.is_some()).count() {
+        0 => "No model reviewed them.".to_owned(),
+        count => format!("A model reviewed {count} of them."),
+    };
+    format!("{}: {verdicts}. {SAFE_MEANS} {model}{limits}", counted(report.packages.len(), "package"))
 }
 
 fn hardened(report: &Report) -> &'static str {

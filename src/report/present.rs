@@ -126,6 +126,17 @@ impl Presenter {
         }
     }
 
+    /// Each line of `file`, whole, without secrets and with nothing hidden.
+    pub(crate) fn every_line(&self, file: &Arc<File>) -> Vec<String> {
+        let (mut text, mut done) = (String::new(), 0);
+        for secret in self.redactor().hidden(file) {
+            let breaks = "\n".repeat(file.text()[secret.clone()].matches('\n').count());
+            text.extend([file.text().get(done..secret.start).unwrap_or_default(), crate::secrets::REDACTED, &breaks]);
+            done = done.max(secret.end);
+        }
+        (text + &file.text()[done..]).lines().map(|line| self.redact(&line.replace('\t', "    "))).collect()
+    }
+
     /// `text` on one line, without secrets, and with nothing in it hidden or obeyed by a terminal.
     pub(crate) fn redact(&self, text: &str) -> String {
         visible(&self.redactor().redact(text))

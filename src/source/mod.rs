@@ -19,6 +19,7 @@ pub(crate) use checkout::days_since;
 pub(crate) use diff::Diff;
 pub(crate) use disk::{Tree, is_configuration, working_tree};
 pub(crate) use git::{Fetch, Repository, range, staged};
+pub(crate) use installed::Installed;
 pub(crate) use installed::{installed, without_login};
 pub(crate) use package::{is_skill_file, package};
 pub(crate) use snapshot::{Entry, EntryKind, Snapshot, Store, Unreadable};

@@ -1,0 +1,160 @@
+//! A second reading, by a model. It can add findings and voice doubts; it cannot take anything away.
+
+mod answer;
+mod dossier;
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::finding::{Finding, Severity, Status};
+use crate::package::Package;
+use crate::report::Presenter;
+use crate::surface::Surface;
+use crate::syntax::File;
+pub(crate) use answer::Answer;
+use dossier::Dossier;
+
+/// A cautious guess, since code and other scripts than Latin take more tokens than English.
+pub(crate) const BYTES_PER_TOKEN: usize = 3;
+
+const PROMPT: &str = include_str!("prompt.txt");
+
+const DEEP_PASSES: &[&str] = &[
+    "You are the first of three readers. List every plausible way in which these files could harm their user or be abused.",
+    "You are the second of three readers. After the files come the first reader's findings. Repeat each, and say under `why` what in the files already prevents it, or that nothing does.",
+    "You are the auditor, the last of three readers. After the files come the attacks and the defences that the others found. Keep only the findings that stand, each with an exact fix.",
+];
+
+pub(crate) struct Question {
+    pub(crate) system: String,
+    pub(crate) user: String,
+}
+
+/// Gives the text of an answer that fits the schema.
+pub(crate) type Ask = Box<dyn FnMut(&Question) -> Result<String> + Send>;
+
+pub(crate) struct Review {
+    is_deep: bool,
+    /// Whether `fleet` also has it read the packages that nothing flagged.
+    pub(crate) reads_all: bool,
+    part_tokens: usize,
+    /// Held for a whole reading, so that requests go one at a time.
+    state: Mutex<(Ask, Reviewed)>,
+}
+
+/// How the review went.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Reviewed {
+    pub(crate) model: String,
+    /// Findings whose quote was not where the model said.
+    pub(crate) dropped: usize,
+    /// Why it did not finish.
+    pub(crate) failure: Option<String>,
+}
+
+impl fmt::Debug for Review {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.outcome().fmt(f)
+    }
+}
+
+impl Review {
+    pub(crate) fn new(model: &str, ask: Ask, is_deep: bool, reads_all: bool, part_tokens: usize) -> Self {
+        Self {
+            is_deep,
+            reads_all,
+            part_tokens,
+            state: Mutex::new((ask, Reviewed { model: model.to_owned(), ..Reviewed::default() })),
+        }
+    }
+
+    pub(crate) fn outcome(&self) -> Reviewed {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner).1.clone()
+    }
+
+    /// Has the model read `files`, and adds what it finds to `findings`. Gives its name if it read them all.
+    pub(crate) fn read(&self, surface: &Surface, files: &[&Arc<File>], findings: &mut Vec<Finding>) -> Option<String> {
+        let (ask, outcome) = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let presenter = Presenter::new(surface.files().map(|(file, _)| file));
+        let (dossier, package) = (Dossier::new(files, &presenter), Package::of(surface.units.iter().collect()));
+        let is_shown = |path: &str| files.iter().any(|file| file.path() == path);
+        let flagged = findings.iter().filter(|it| it.severity > Severity::Info && is_shown(it.at.path()));
+        let flagged = flagged.map(|it| {
+            format!("{} finding {} at {}:{}: {}", it.severity, it.rule, it.at.path(), it.at.line(), it.message)
+        });
+        let deeds = package
+            .deeds()
+            .into_iter()
+            .filter(|it| is_shown(it.at.path()))
+            .map(|it| format!("the code {} at {}:{}", it.what, it.at.path(), it.at.line()));
+        let notes: Vec<_> = flagged.chain(deeds).map(|note| presenter.redact(&note)).collect();
+        let purpose = presenter.redact(package.description().map_or("none given", |text| text.as_str()));
+        let purpose = &purpose[..purpose.floor_char_boundary(1024)];
+        for part in dossier.parts(purpose, &notes, self.part_tokens * BYTES_PER_TOKEN) {
+            // After one failure the rest would only fail in turn, a time-out each.
+            if outcome.failure.is_some() {
+                break;
+            }
+            match self.consult(ask, part) {
+                Ok(answer) => outcome.dropped += absorb(answer, &dossier, &outcome.model, surface, findings),
+                Err(error) => outcome.failure = Some(presenter.redact(&format!("{error:#}"))),
+            }
+        }
+        outcome.failure.is_none().then(|| outcome.model.clone())
+    }
+
+    fn consult(&self, ask: &mut Ask, mut user: String) -> Result<Answer> {
+        let mut answer = Answer::default();
+        for pass in if self.is_deep { DEEP_PASSES } else { &[""] } {
+            let text =
+                ask(&Question { system: format!("{PROMPT}\n{pass}").trim_end().to_owned(), user: user.clone() })?;
+            answer = Answer::parse(&text)?;
+            // An earlier reader may have been misled by the files, so its words are data too.
+            user += &dossier::fenced(&format!("AN EARLIER READER'S ANSWER\n{text}"));
+        }
+        Ok(answer)
+    }
+}
+
+/// Adds an answer to `findings`, and counts what had to be dropped.
+fn absorb(answer: Answer, dossier: &Dossier<'_>, model: &str, surface: &Surface, findings: &mut Vec<Finding>) -> usize {
+    for doubt in answer.doubts {
+        let is_meant =
+            |it: &&mut Finding| it.rule == doubt.rule && it.at.path() == doubt.path && it.at.line() == doubt.line;
+        findings
+            .iter_mut()
+            .find(is_meant)
+            .into_iter()
+            .for_each(|it| it.why = format!("{} {model} doubts this: {}", it.why, doubt.why).into());
+    }
+    let mut dropped = 0;
+    for claimed in answer.findings {
+        let Some(at) = dossier.verify(&claimed.path, claimed.line, &claimed.quote) else {
+            dropped += 1;
+            continue;
+        };
+        let finding = Finding {
+            rule: Cow::Borrowed(claimed.topic.rule()),
+            severity: claimed.severity,
+            status: Status::New,
+            message: format!("{model} says: {}", claimed.why.trim_end_matches('.')),
+            why: "A model read it so. The quote was checked against the file; its judgement was not.".into(),
+            fix: claimed.fix.into(),
+            evidence: claimed.quote,
+            substance: at.text().trim().to_owned(),
+            at,
+            steps: Vec::new(),
+            lowered: None,
+            host: None,
+            accepted: None,
+        };
+        if findings.iter().all(|known| known.rule != finding.rule || known.at != finding.at) {
+            findings.extend(surface.policy.weigh(finding));
+        }
+    }
+    dropped
+}
