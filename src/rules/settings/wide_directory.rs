@@ -25,7 +25,7 @@ pub(super) static RULE: Rule = Rule {
         File(".claude/commands/a.md", "---\nallowed-tools: Read(~/.aws/**)\n---\n"),
     ],
     quiet: &[
-        Settings(r#"{"permissions": {"additionalDirectories": ["../shared", "/tmp", "~/code/docs"]}}"#),
+        Settings(r#"{"permissions": {"additionalDirectories": ["../library", "/tmp", "~/code/docs"]}}"#),
         Settings(r#"{"permissions": {"allow": ["Edit(.claude/**)"], "ask": ["Edit(.claude/settings*)"]}}"#),
         Allow("Read(/**)"),
         Allow("Edit(**)"),
