@@ -30,6 +30,15 @@ inputs:
   upload-sarif:
     description: Whether to upload that report to code scanning, which takes the permission `security-events`
     default: "false"
+  review:
+    description: Whether a model also reads the change, `true`, `deep` or `false`. Its key comes from the step's environment.
+    default: "false"
+  review-url:
+    description: An OpenAI-compatible endpoint, ending in /v1. Unless set, Anthropic's API.
+  review-model:
+    description: The model to ask
+  review-budget:
+    description: The most tokens that the review may spend
 
 outputs:
   grade:
@@ -101,6 +110,10 @@ runs:
         MARKDOWN_FILE: ${{ inputs.markdown-file }}
         SARIF_FILE: ${{ inputs.sarif-file }}
         UPLOAD_SARIF: ${{ inputs.upload-sarif }}
+        REVIEW: ${{ inputs.review }}
+        REVIEW_URL: ${{ inputs.review-url }}
+        REVIEW_MODEL: ${{ inputs.review-model }}
+        REVIEW_BUDGET: ${{ inputs.review-budget }}
       run: |
         if [ "$UPLOAD_SARIF" = true ]; then SARIF_FILE=${SARIF_FILE:-$RUNNER_TEMP/tackcheck.sarif}; fi
         case $FAIL_ON_WIDEN in
@@ -108,10 +121,18 @@ runs:
           false | False | FALSE | "") FAIL_ON_WIDEN= ;;
           *) echo "::error::fail-on-widen must be true or false"; exit 2 ;;
         esac
+        case $REVIEW in
+          true | True | TRUE) REVIEW=once ;;
+          deep) ;;
+          false | False | FALSE | "") REVIEW= ;;
+          *) echo "::error::review must be true, deep or false"; exit 2 ;;
+        esac
         "$(command -v tackcheck || echo "$RUNNER_TEMP/tackcheck/bin/tackcheck")" ci \
           ${MIN_GRADE:+"--min-grade=$MIN_GRADE"} ${GATE:+"--gate=$GATE"} ${BASE:+"--base=$BASE"} \
           ${FAIL_ON_WIDEN:+--fail-on-widen} ${CONFIG:+"--config=$CONFIG"} ${POLICY:+"--policy=$POLICY"} \
           ${APPROVAL_LABEL:+"--approval-label=$APPROVAL_LABEL"} ${MARKDOWN_FILE:+"--output=markdown=$MARKDOWN_FILE"} \
+          ${REVIEW:+"--review=$REVIEW"} ${REVIEW_URL:+"--review-url=$REVIEW_URL"} \
+          ${REVIEW_MODEL:+"--review-model=$REVIEW_MODEL"} ${REVIEW_BUDGET:+"--review-budget=$REVIEW_BUDGET"} \
           ${SARIF_FILE:+"--sarif-file=$SARIF_FILE"} -- "${TARGET:-.}"
 
     - name: Upload to code scanning

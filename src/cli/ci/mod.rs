@@ -14,6 +14,7 @@ use self::checkout::Checkout;
 use self::event::Event;
 use super::Outcome;
 use super::options::{GateArgs, OutputArgs};
+use super::review::ReviewArgs;
 use crate::audit::{self, Options};
 use crate::finding::{Severity, Status};
 use crate::policy::Trust;
@@ -41,6 +42,8 @@ pub(super) struct Args {
     gate: GateArgs,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    review: ReviewArgs,
 }
 
 impl Args {
@@ -48,15 +51,28 @@ impl Args {
         // With a base, the event matters only as an approval.
         let event = if self.base.is_none() || self.approval_label.is_some() { event()? } else { Event::Other };
         let options = self.gate.options_in(self.nearest_folder().0);
-        let report = match self.change(&event)? {
-            Some((diff, subject)) => audit::diff(&diff, subject, &self.approving(&event, &options))?,
-            None => audit::tree(&source::working_tree(std::slice::from_ref(&self.path))?, true, &options)?,
-        };
+        let change = self.change(&event)?;
         self.output.format = self.output.format.or(github::is_running().then_some(Format::Github));
-        let outcome = self.output.emit(&report)?;
-        self.write_whole_tree(&options)?;
-        github::append("GITHUB_STEP_SUMMARY", &self.render(Format::Markdown, &report)?)?;
-        github::append("GITHUB_OUTPUT", self.step_outputs(&report).as_bytes())?;
+        let audit = |review| {
+            let options = Options { review, ..options.clone() };
+            match &change {
+                Some((diff, subject)) => audit::diff(diff, subject.clone(), &self.approving(&event, &options)),
+                None => audit::tree(&source::working_tree(std::slice::from_ref(&self.path))?, true, &options),
+            }
+        };
+        self.review.audit(&audit, &|report| self.publish(report, &options))
+    }
+
+    fn publish(&self, report: &Report, options: &Options) -> Result<Outcome> {
+        let outcome = self.output.emit(report)?;
+        self.write_whole_tree(options)?;
+        let mut summary = self.render(Format::Markdown, report)?;
+        // Otherwise a failed job could show nothing but a passing grade.
+        if report.review.as_ref().is_some_and(|review| review.failure.is_some()) {
+            summary.extend(b"\n**The review by a model did not happen, so this job fails.** The log says why.\n");
+        }
+        github::append("GITHUB_STEP_SUMMARY", &summary)?;
+        github::append("GITHUB_OUTPUT", self.step_outputs(report).as_bytes())?;
         Ok(outcome)
     }
 
