@@ -68,7 +68,14 @@ impl Report {
         let widenings = self.changes.iter().filter(|change| self.forbids(change)).count();
         let widens = (self.fail_on_widen && widenings > 0)
             .then(|| format!("The change has {}, and fail-on-widen is set.", counted(widenings, "widening")));
-        loosens.then(|| "The change loosens the policy.".to_owned()).into_iter().chain(widens)
+        let review = self.review.as_ref().map(|review| match (&review.failure, review.dropped) {
+            (Some(_), _) => "The review by a model did not happen, so this covers the static audit alone.".to_owned(),
+            (None, 0) => "A model reviewed it too.".to_owned(),
+            (None, dropped) => {
+                format!("A model reviewed it too; {} with a false quote dropped.", counted(dropped, "finding"))
+            }
+        });
+        loosens.then(|| "The change loosens the policy.".to_owned()).into_iter().chain(widens).chain(review)
     }
 
     /// What a reader should know about the policy, in sentences.
@@ -142,6 +149,10 @@ impl Reported {
     }
 
     pub(super) fn accept_command(&self) -> String {
+        // `accept` audits again without the model, and would not find its findings.
+        if self.rule.starts_with("review-") {
+            return format!("tackcheck: ignore[{}] REASON, in a comment on that line", self.rule);
+        }
         format!(r#"tackcheck accept {} --reason "...""#, self.fingerprint)
     }
 }

@@ -13,8 +13,9 @@ use serde::Serialize;
 use crate::finding::{Finding, Severity, Status};
 use crate::package::Package;
 use crate::report::Presenter;
+use crate::source::paths;
 use crate::surface::Surface;
-use crate::syntax::File;
+use crate::syntax::{File, Text};
 pub(crate) use answer::Answer;
 use dossier::Dossier;
 
@@ -92,7 +93,13 @@ impl Review {
             .filter(|it| is_shown(it.at.path()))
             .map(|it| format!("the code {} at {}:{}", it.what, it.at.path(), it.at.line()));
         let notes: Vec<_> = flagged.chain(deeds).map(|note| presenter.redact(&note)).collect();
-        let purpose = presenter.redact(package.description().map_or("none given", |text| text.as_str()));
+        // One skill's description says nothing of the files around it.
+        let is_own = |text: &&Text| {
+            let folder = paths::parent(text.span().path()).trim_end_matches(".claude-plugin").trim_end_matches('/');
+            files.iter().all(|file| paths::below(folder, file.path()).is_some())
+        };
+        let description = package.description().filter(is_own);
+        let purpose = presenter.redact(description.map_or("none given", |text| text.as_str()));
         let purpose = &purpose[..purpose.floor_char_boundary(1024)];
         for part in dossier.parts(purpose, &notes, self.part_tokens * BYTES_PER_TOKEN) {
             // After one failure the rest would only fail in turn, a time-out each.

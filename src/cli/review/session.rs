@@ -38,7 +38,7 @@ impl ReviewArgs {
         }))))?;
         let requests: Vec<String> = plan.try_iter().collect();
         let tokens = requests.iter().map(String::len).sum::<usize>() / BYTES_PER_TOKEN;
-        let verb = if self.review_dry_run { "Would send" } else { "Sending, unless cached," };
+        let verb = if self.review_dry_run { "Would send" } else { "About to send, unless cached," };
         note(format_args!(
             "{verb} about {tokens} tokens in {} request(s) to {} at {}.",
             requests.len(),
