@@ -66,12 +66,7 @@ impl Args {
     fn publish(&self, report: &Report, options: &Options) -> Result<Outcome> {
         let outcome = self.output.emit(report)?;
         self.write_whole_tree(options)?;
-        let mut summary = self.render(Format::Markdown, report)?;
-        // Otherwise a failed job could show nothing but a passing grade.
-        if report.review.as_ref().is_some_and(|review| review.failure.is_some()) {
-            summary.extend(b"\n**The review by a model did not happen, so this job fails.** The log says why.\n");
-        }
-        github::append("GITHUB_STEP_SUMMARY", &summary)?;
+        github::append("GITHUB_STEP_SUMMARY", &self.render(Format::Markdown, report)?)?;
         github::append("GITHUB_OUTPUT", self.step_outputs(report).as_bytes())?;
         Ok(outcome)
     }
