@@ -63,7 +63,7 @@ impl ReviewArgs {
         let outcome = emit(&report)?;
         if let Some(review) = report.review.as_ref().filter(|review| review.dropped > 0) {
             super::note(format_args!(
-                "Dropped {} of the model's findings: their quotes are not in the files.",
+                "Dropped {} of the model's findings: their quotes are not at the places named.",
                 review.dropped
             ));
         }
