@@ -113,3 +113,12 @@ fn the_minimum_grade_sets_the_exit_status() {
     repo.write(SETTINGS, HARMLESS).scan("--min-grade A").passes();
     repo.scan("--min-grade E").exits(2);
 }
+
+#[test]
+fn editing_only_an_imported_file_is_a_change() {
+    let repo = Repo::init();
+    repo.write("CLAUDE.md", "Use @types/node (and see @docs/style-guide.md).\n")
+        .write("docs/style-guide.md", "Tabs.\n")
+        .commit();
+    repo.write("docs/style-guide.md", leak("import")).stage().scan("--staged").blocks(&["docs/style-guide.md"]);
+}

@@ -64,9 +64,9 @@ impl Unit {
             Kind::Bundled | Kind::HookScript => {
                 paths.iter().any(|path| text.contains(paths::name(path).split('.').next().unwrap_or_default()))
             }
-            Kind::Instructions => text.contains('@'),
+            Kind::Instructions => may_import(snapshot, &config, entrance, paths),
             Kind::Agent | Kind::Command | Kind::Skill => {
-                text.contains('@')
+                may_import(snapshot, &config, entrance, paths)
                     || text.contains("!`")
                     || text.contains("```!")
                     || !config.hooks.is_empty()
@@ -125,6 +125,27 @@ fn variables(snapshot: &Snapshot, path: &str, consulted: &mut BTreeSet<String>) 
     let assigned = file.text().lines().filter_map(|line| Some(line.split_once('=')?.0.trim()));
     let names = assigned.map(|name| name.strip_prefix("export ").unwrap_or(name).trim_start());
     Some(names.filter(|name| !name.starts_with('#')).map(str::to_owned).collect())
+}
+
+/// Whether any `@word` in the file could name a file that exists or is among `touched`. Most are
+/// annotations and package scopes, and reading the whole page to learn that would slow every commit.
+fn may_import(snapshot: &Snapshot, config: &Config, entrance: &Entrance, touched: &[String]) -> bool {
+    let folders = [&config.role.root, paths::parent(config.file.path()), paths::parent(&entrance.loaded_as), ""];
+    config.file.text().split('@').skip(1).any(|rest| {
+        let word = rest.split(char::is_whitespace).next().unwrap_or_default().trim_start_matches("~/");
+        // Punctuation may end the path or be part of it, so each place where it could end is tried.
+        let mut ends =
+            word.match_indices(|c: char| !c.is_alphanumeric() && c != '/').map(|(at, _)| at).chain([word.len()]);
+        let is_file = |path: String| {
+            touched.contains(&path)
+                || snapshot
+                    .resolve(&path, |_| ())
+                    .is_ok_and(|real| snapshot.get(&real).is_some() || touched.contains(&real))
+        };
+        word.len() > 200
+            || word.contains('\\')
+            || ends.any(|end| folders.iter().filter_map(|folder| paths::join(folder, &word[..end])).any(is_file))
+    })
 }
 
 fn open(snapshot: &Snapshot, key: &Key, entrance: &Entrance) -> Result<Config, String> {
