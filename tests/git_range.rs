@@ -47,8 +47,7 @@ fn a_partial_clone_fetches_what_it_lacks() {
 #[test]
 fn a_partial_clone_cut_off_from_its_remote_does_not_pass() {
     let clone = forked().cloned("blobless", "--filter=blob:none --no-checkout");
-    let run = clone.git("remote set-url origin ../gone").scan("--base origin/main");
-    assert!(run.exits(1).stdout.contains("partial clone"), "{}", run.stdout);
+    clone.git("remote set-url origin ../gone").scan("--base origin/main").refuses("partial clone");
 }
 
 #[test]

@@ -34,6 +34,8 @@ pub(crate) struct Options {
     /// Its path in the repository, if it lies where a change could edit it.
     pub(crate) config_path: Option<String>,
     pub(crate) trust: Trust,
+    /// Whether the `tackcheck: ignore` comments of a tree count for nothing.
+    pub(crate) no_inline_ignores: bool,
     /// The pull-request label that would have made `trust` the head.
     pub(crate) approval_label: Option<String>,
 }
@@ -61,12 +63,13 @@ struct Comparison {
 ///
 /// If `path` does not exist, or its repository or policy cannot be read.
 pub fn audit(path: impl AsRef<Path>) -> Result<Report, Box<dyn std::error::Error + Send + Sync>> {
-    Ok(tree(&source::working_tree(&[path.as_ref().to_owned()])?, true, &Options::default())?)
+    Ok(tree(&source::full_tree(&[path.as_ref().to_owned()])?, true, &Options::default())?)
 }
 
 /// Audits the targets of a working tree. If the user `named` them, they are also judged by their shape.
 pub(crate) fn tree(tree: &Tree, named: bool, options: &Options) -> anyhow::Result<Report> {
-    let mut surface = Surface::within(&tree.snapshot, &tree.targets, named, &options.policy(&tree.snapshot)?);
+    let load = || Ok(Surface::within(&tree.snapshot, &tree.targets, named, &options.policy(&tree.snapshot)?));
+    let mut surface = tree.snapshot.gather(load)?;
     surface.skipped.extend(tree.skipped.iter().cloned());
     Ok(whole(&surface, tree, options))
 }
@@ -85,7 +88,9 @@ fn whole(surface: &Surface, tree: &Tree, options: &Options) -> Report {
             surface.files().map(|(file, _)| file).filter(|file| audited.contains(file.path())).collect();
         review.read(surface, &files, &mut findings);
     }
-    Comments::All.suppress(&mut findings);
+    if !options.no_inline_ignores {
+        Comments::All.suppress(&mut findings);
+    }
     let lapsed = accept(&mut findings, surface, &Comparison::default());
     findings.extend(lapsed.into_iter().filter(|_| is_complete));
     with_repairs(
@@ -100,9 +105,10 @@ fn whole(surface: &Surface, tree: &Tree, options: &Options) -> Report {
 pub(crate) fn diff(diff: &Diff, subject: Subject, options: &Options) -> anyhow::Result<Report> {
     // Whoever stages a change answers for its policy too. It is in review that the two are told apart.
     let trusted = if subject == Subject::Staged { Trust::Head } else { options.trust };
-    let policies = Policies::of(diff, trusted, options.config.as_ref(), options.config_path.as_deref())?;
+    let policies =
+        diff.head.gather(|| Policies::of(diff, trusted, options.config.as_ref(), options.config_path.as_deref()))?;
     let policy = policies.judge();
-    let (base, head) = Surface::sides(diff, policy);
+    let (base, head) = diff.head.gather(|| Ok(Surface::sides(diff, policy)))?;
     let (old, mut findings) = (rules::check(&base), rules::check(&head));
     let loses_settings = rules::policy::has_root_settings(&base) && !rules::policy::has_root_settings(&head);
     findings.extend(rules::policy::without_settings(policy).filter(|_| loses_settings));

@@ -79,7 +79,7 @@ impl Args {
 
     /// The findings that were asked for, from the working tree or else from the staged changes.
     fn findings(&self, root: &Path, has_index: bool, options: &Options) -> Result<Vec<Reported>> {
-        let mut known = audit::tree(&source::working_tree(&[root.to_owned()])?, true, options)?.findings;
+        let mut known = audit::tree(&source::full_tree(&[root.to_owned()])?, true, options)?.findings;
         // What is wrong with an entry is mended in that entry.
         known.retain(|finding| finding.rule != "lapsed-acceptance");
         if self.all {

@@ -48,6 +48,7 @@ impl GateArgs {
             config: self.config.clone(),
             config_path: self.config.as_ref().and_then(|policy| in_repository(folder, policy.file.as_ref()?.path())),
             trust: self.policy,
+            no_inline_ignores: false,
             approval_label: None,
             review: None,
         }

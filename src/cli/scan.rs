@@ -12,7 +12,7 @@ use crate::{audit, source};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Folders or files to audit [default: the current folder]
+    /// Folders or files to audit, or one bare clone [default: the current folder]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Audit what the next commit changes
@@ -24,6 +24,9 @@ pub(super) struct Args {
     /// The other end of --base
     #[arg(long, value_name = "REV", requires = "base", default_value = "HEAD")]
     head: String,
+    /// Let no `tackcheck: ignore` comment accept a finding
+    #[arg(long, conflicts_with_all = ["staged", "base"])]
+    no_inline_ignores: bool,
     #[command(flatten)]
     gate: GateArgs,
     #[command(flatten)]
@@ -37,7 +40,7 @@ impl Args {
         let (here, options) = (Path::new("."), self.gate.options());
         check_for_command(&self.paths)?;
         let audit = |review| {
-            let options = Options { review, ..options.clone() };
+            let options = Options { review, no_inline_ignores: self.no_inline_ignores, ..options.clone() };
             match self.base.clone() {
                 Some(base) => audit::diff(
                     &source::range(here, &base, &self.head)?,
@@ -45,7 +48,7 @@ impl Args {
                     &options,
                 ),
                 None if self.staged => audit::diff(&source::staged(here)?, Subject::Staged, &options),
-                None => audit::tree(&source::working_tree(&self.paths)?, true, &options),
+                None => audit::tree(&source::full_tree(&self.paths)?, true, &options),
             }
         };
         self.review.audit(&audit, &|report| self.output.emit(report))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Entry, Snapshot, Store, Unreadable, paths};
+use super::{Entry, Repository, Snapshot, Store, Unreadable, paths};
 
 /// The two sides of a change.
 pub(crate) struct Diff {
@@ -48,5 +48,9 @@ impl Store for Spliced {
     fn read(&self, entry: &Entry) -> Result<Vec<u8>, Unreadable> {
         let side = if is_compared(&self.target, &entry.path) { &self.inside } else { &self.outside };
         side.read(entry)
+    }
+
+    fn repository(&self) -> Option<&Repository> {
+        self.outside.repository()
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::paths;
+use super::{Repository, paths};
 
 /// A larger file is not read. The largest among 120 public repositories' agent files is 169 KB.
 pub(crate) const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -67,6 +67,11 @@ impl fmt::Display for Unreadable {
 /// Where the bytes of a snapshot's entries come from.
 pub(crate) trait Store: Send + Sync {
     fn read(&self, entry: &Entry) -> Result<Vec<u8>, Unreadable>;
+
+    /// The repository whose objects it reads, if any.
+    fn repository(&self) -> Option<&Repository> {
+        None
+    }
 }
 
 impl Store for HashMap<String, Vec<u8>> {
@@ -130,6 +135,15 @@ impl Snapshot {
 
     pub(crate) fn read(&self, entry: &Entry) -> Result<Vec<u8>, Unreadable> {
         self.store.read(entry)
+    }
+
+    /// Runs `load`, which reads files. A partial clone fetches those that it lacks in batches, and runs it again.
+    pub(crate) fn gather<T>(&self, load: impl Fn() -> anyhow::Result<T>) -> anyhow::Result<T> {
+        self.repository().map_or_else(&load, |repository| repository.gather(&load))
+    }
+
+    pub(super) fn repository(&self) -> Option<&Repository> {
+        self.store.repository()
     }
 
     /// Where `path` leads once every link on the way is followed; nothing need exist there.

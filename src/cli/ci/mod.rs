@@ -57,7 +57,7 @@ impl Args {
             let options = Options { review, ..options.clone() };
             match &change {
                 Some((diff, subject)) => audit::diff(diff, subject.clone(), &self.approving(&event, &options)),
-                None => audit::tree(&source::working_tree(std::slice::from_ref(&self.path))?, true, &options),
+                None => audit::tree(&source::full_tree(std::slice::from_ref(&self.path))?, true, &options),
             }
         };
         self.review.audit(&audit, &|report| self.publish(report, &options))
@@ -115,7 +115,7 @@ impl Args {
         let (folder, _) = self.nearest_folder();
         let repository = Repository::discover(folder)?;
         let root = repository.as_ref().and_then(Repository::work_tree).unwrap_or(folder);
-        let mut report = audit::tree(&source::working_tree(&[root.to_owned()])?, true, options)?;
+        let mut report = audit::tree(&source::full_tree(&[root.to_owned()])?, true, options)?;
         report.findings.retain(|finding| finding.status != Status::Suppressed);
         for (format, file) in wanted {
             let content = self.render(format, &report)?;

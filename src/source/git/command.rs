@@ -26,14 +26,15 @@ const NO_PROGRAMS: [&str; 6] = [
     "gc.auto=0",
 ];
 
-const NO_GIT: &str = "this repository can only be read with the git command, which did not start: install git";
+pub(super) const NO_GIT: &str =
+    "this repository can only be read with the git command, which did not start: install git";
 
 pub(super) struct Git {
     pub(super) folder: PathBuf,
     /// Whether [`REPOSITORY_VARIABLES`] speak of this repository.
     pub(super) from_environment: bool,
     /// Another user owns the repository, so its remotes, which can name programs, are not trusted.
-    foreign: bool,
+    pub(super) foreign: bool,
     batch: Mutex<Option<Batch>>,
 }
 
@@ -63,12 +64,20 @@ impl Git {
         Ok(self.answer(&["merge-base", &one.to_string(), &other.to_string()])?.and_then(|id| Id::from_hex(&id)))
     }
 
-    /// Every path in the index. Unlike [`Self::index`], this never fetches.
+    /// Every path in the index.
     pub(super) fn tracked(&self) -> Result<Listing> {
-        let mut command = self.command();
-        forbid_fetching(&mut command);
-        let listed = command.args(LIST_INDEX).output().context(NO_GIT)?;
-        parse_index(&succeeded(listed)?, &HashSet::new())
+        parse_index(&self.run(&LIST_INDEX)?, &HashSet::new())
+    }
+
+    /// The files of the index that a sparse checkout leaves off the disk.
+    pub(super) fn left_out(&self) -> Result<Listing> {
+        let listed = self.run(&[&LIST_INDEX[..1], &["-t"], &LIST_INDEX[1..]].concat())?;
+        let skipped = listed.split_inclusive(|&byte| byte == 0).filter_map(|record| record.strip_prefix(b"S "));
+        parse_index(&skipped.collect::<Vec<_>>().concat(), &HashSet::new())
+    }
+
+    pub(super) fn has_refs(&self) -> Result<bool> {
+        Ok(!self.run(&["for-each-ref", "--count=1", "--format=%(refname)"])?.is_empty())
     }
 
     /// The files that the next commit would hold.
@@ -81,34 +90,31 @@ impl Git {
         parse_index(&self.run(&LIST_INDEX)?, &intents)
     }
 
-    /// The content of an object, or `None` if it is longer than `limit`. A partial clone fetches what it lacks.
+    /// The content of an object, or `None` if it is longer than `limit`.
     pub(super) fn read(&self, id: Id, limit: u64) -> Result<Option<Vec<u8>>> {
         let mut slot = self.batch.lock().unwrap_or_else(PoisonError::into_inner);
         let mut batch = slot.take().map_or_else(|| Batch::start(self.command()), Ok)?;
-        let content = batch.read(id, limit).with_context(|| {
-            format!("git cannot read object {id}: a partial clone must reach its remote; otherwise run `git fsck`")
-        })?;
+        let content = batch.read(id, limit).with_context(|| format!("git cannot read object {id}: run `git fsck`"))?;
         // After a failure the stream's position is unknown, so only a healthy process is kept.
         *slot = Some(batch);
         Ok(content)
     }
 
-    pub(super) fn fetch(&self, revisions: &[&str], depth: Option<&str>) -> Result<()> {
-        ensure!(!self.foreign, "another user owns the repository: run as that user, or add it to git's safe.directory");
-        // In a refspec these would name what to overwrite, or select many refs.
-        let plain = |revision: &&str| !revision.is_empty() && !revision.contains([':', '*']);
-        ensure!(revisions.iter().all(plain), "it is not the name of a branch, a tag or a commit");
-        let fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
-        self.run(&[&fetch, depth.as_slice(), &["--end-of-options", "origin"], revisions].concat()).map(drop)
+    /// A git that reaches no remote, whatever a partial clone lacks.
+    fn command(&self) -> Command {
+        let mut command = self.connected();
+        // The second variable does the same for a git older than 2.45.
+        command.envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "none")]);
+        command
     }
 
-    fn command(&self) -> Command {
+    pub(super) fn connected(&self) -> Command {
         let mut command = Command::new("git");
         command.current_dir(&self.folder).stdin(Stdio::null());
         command.envs([("GIT_NO_REPLACE_OBJECTS", "1"), ("GIT_OPTIONAL_LOCKS", "0"), ("GIT_TERMINAL_PROMPT", "0")]);
         command.args(NO_PROGRAMS.iter().flat_map(|setting| ["-c", setting]));
         if self.foreign {
-            forbid_fetching(command.args(["-c", "safe.directory=*"]));
+            command.args(["-c", "safe.directory=*"]);
         }
         for variable in REPOSITORY_VARIABLES.iter().filter(|_| !self.from_environment) {
             command.env_remove(variable);
@@ -120,12 +126,12 @@ impl Git {
         self.command().args(arguments).output().context(NO_GIT)
     }
 
-    fn run(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+    pub(super) fn run(&self, arguments: &[&str]) -> Result<Vec<u8>> {
         succeeded(self.output(arguments)?)
     }
 
     /// The line that a query prints, or `None` if git has no answer.
-    fn answer(&self, arguments: &[&str]) -> Result<Option<String>> {
+    pub(super) fn answer(&self, arguments: &[&str]) -> Result<Option<String>> {
         let output = self.output(arguments)?;
         Ok(output.status.success().then(|| line(&output.stdout)))
     }
@@ -134,12 +140,7 @@ impl Git {
 /// The whole index, from whichever folder git runs in.
 const LIST_INDEX: [&str; 6] = ["ls-files", "--stage", "-z", "--full-name", "--", ":/"];
 
-fn forbid_fetching(command: &mut Command) {
-    // The second variable does the same for a git older than 2.45.
-    command.envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "none")]);
-}
-
-fn succeeded(output: Output) -> Result<Vec<u8>> {
+pub(super) fn succeeded(output: Output) -> Result<Vec<u8>> {
     ensure!(output.status.success(), "git says: {}", line(&output.stderr));
     Ok(output.stdout)
 }
@@ -180,7 +181,7 @@ struct Batch {
 
 impl Batch {
     fn start(mut git: Command) -> Result<Self> {
-        git.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        git.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut process = git.spawn().context(NO_GIT)?;
         let replies = BufReader::new(process.stdout.take().context(NO_GIT)?);
         Ok(Self { requests: process.stdin.take(), replies, process })

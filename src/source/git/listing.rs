@@ -158,6 +158,10 @@ struct Objects {
 }
 
 impl Store for Objects {
+    fn repository(&self) -> Option<&Repository> {
+        Some(&self.repository)
+    }
+
     fn read(&self, entry: &Entry) -> Result<Vec<u8>, Unreadable> {
         let listed = || self.listing.position(&entry.path).map(|at| self.listing.blobs[at]);
         match self.differences.get(&entry.path).copied().unwrap_or_else(listed) {

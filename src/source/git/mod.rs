@@ -4,9 +4,11 @@
 //! without opening any folder that is the same on both sides.
 
 mod command;
+mod fetch;
 mod index;
 mod listing;
 mod object;
+mod partial;
 mod repository;
 
 use std::path::Path;
@@ -17,7 +19,7 @@ use anyhow::{Context, Result, ensure};
 use self::listing::{Differences, Listing};
 use self::object::Id;
 pub(crate) use self::repository::{Fetch, Repository};
-use super::Diff;
+use super::{Diff, Snapshot};
 
 /// What the next commit changes, in the repository that holds `folder`.
 pub(crate) fn staged(folder: &Path) -> Result<Diff> {
@@ -64,6 +66,25 @@ impl Repository {
     /// A commit as a change from nothing, so that every file is new.
     pub(crate) fn since_nothing(&self, head: &str) -> Result<Diff> {
         self.between(None, self.require(head)?)
+    }
+
+    /// The files that a full checkout would have and this one lacks; `None` if there is no such thing.
+    pub(super) fn not_checked_out(&self) -> Result<Option<Snapshot>> {
+        let files = if self.is_checked_out() {
+            self.may_be_sparse().then(|| self.command.left_out())
+        } else {
+            self.find_commit("HEAD")?.map(|head| Listing::of_commit(self, head))
+        };
+        Ok(files.transpose()?.map(|files| Arc::new(files).snapshot(self, Differences::new())))
+    }
+
+    /// A repository without a HEAD has nothing to audit only if it has no other commit either.
+    pub(super) fn check_is_empty(&self) -> Result<()> {
+        ensure!(
+            !self.command.has_refs()?,
+            "its HEAD names no commit: choose a branch with `git symbolic-ref HEAD refs/heads/NAME`, or clone with --branch"
+        );
+        Ok(())
     }
 
     fn between(&self, base: Option<Id>, head: Id) -> Result<Diff> {

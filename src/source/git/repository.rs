@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{env, fs, io};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use git2::{ErrorCode, Oid, RepositoryOpenFlags};
 
 use super::command::{Git, REPOSITORY_VARIABLES};
 use super::index;
 use super::listing::Listing;
 use super::object::{self, Id};
+use super::partial::Partial;
 use crate::source::snapshot::MAX_FILE_BYTES;
 use crate::source::{Entry, Unreadable, paths};
 
@@ -31,7 +32,8 @@ pub(crate) struct Repository {
     index_file: PathBuf,
     /// `None` if libgit2 refused the repository: reftable, SHA-256, another owner.
     library: Option<Arc<Mutex<git2::Repository>>>,
-    command: Arc<Git>,
+    pub(super) command: Arc<Git>,
+    partial: Arc<Partial>,
 }
 
 impl Repository {
@@ -82,7 +84,14 @@ impl Repository {
             None => git_folder.join("index"),
         };
         let library = opened.ok().map(|library| Arc::new(Mutex::new(library)));
-        Ok(Some(Self { git_folder, work_tree, index_file, library, command: Arc::new(command) }))
+        Ok(Some(Self {
+            git_folder,
+            work_tree,
+            index_file,
+            library,
+            command: Arc::new(command),
+            partial: Arc::default(),
+        }))
     }
 
     /// The top of the work tree; `None` in a bare repository.
@@ -98,6 +107,20 @@ impl Repository {
 
     pub(crate) fn is_shallow(&self) -> bool {
         self.common_folder().join("shallow").exists()
+    }
+
+    /// Whether git has ever filled a work tree, which it has not in a bare or `--no-checkout` clone.
+    pub(in crate::source) fn is_checked_out(&self) -> bool {
+        self.work_tree.is_some() && self.index_file.exists()
+    }
+
+    pub(super) fn may_be_sparse(&self) -> bool {
+        self.git_folder.join("info/sparse-checkout").exists()
+    }
+
+    /// Runs `load`, and again whenever it wanted files that a partial clone had to fetch.
+    pub(in crate::source) fn gather<T>(&self, load: impl Fn() -> Result<T>) -> Result<T> {
+        self.partial.gather(&self.command, load)
     }
 
     /// The commit that `revision` names, if this clone has it.
@@ -181,8 +204,20 @@ impl Repository {
         content.ok_or_else(|| Unreadable::TooLarge { identity: id.to_string() })
     }
 
-    /// The content of an object, or `None` if it is longer than `limit`.
+    /// The content of an object, or `None` if it is longer than `limit`, which only files have.
     fn read(&self, id: Id, limit: Option<u64>) -> Result<Option<Vec<u8>>> {
+        match self.read_here(id, limit) {
+            Err(_) if self.partial.is_partial(&self.command) => {
+                // Nothing can be listed without its tree, so only a file can wait for a batch.
+                ensure!(limit.is_none() || !self.partial.defer(id), "it has not been fetched");
+                self.partial.fetch(&self.command, &[id].into())?;
+                self.read_here(id, limit)
+            }
+            read => read,
+        }
+    }
+
+    fn read_here(&self, id: Id, limit: Option<u64>) -> Result<Option<Vec<u8>>> {
         let read = |library: MutexGuard<'_, git2::Repository>| -> Result<_, git2::Error> {
             let (objects, id) = (library.odb()?, Oid::from_bytes(id.bytes())?);
             match limit {
@@ -190,7 +225,6 @@ impl Repository {
                 _ => Ok(Some(objects.read(id)?.data().to_vec())),
             }
         };
-        // libgit2 cannot fetch what a partial clone left on the server.
         self.library().and_then(|it| read(it).ok()).map_or_else(|| self.command.read(id, limit.unwrap_or(u64::MAX)), Ok)
     }
 

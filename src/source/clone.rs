@@ -1,0 +1,84 @@
+//! Completes a working tree with what git holds and has not checked out: all of a bare or `--no-checkout` clone, and
+//! the rest of a sparse one.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Entry, Repository, Snapshot, Store, Tree, Unreadable, paths, working_tree};
+
+/// What git keeps at the top of a bare repository (gitrepository-layout(5)).
+const GIT_LAYOUT: &str = "FETCH_HEAD HEAD ORIG_HEAD branches config config.worktree description gc.log hooks index \
+                          info lfs logs modules objects packed-refs refs reftable rr-cache shallow worktrees";
+
+/// The files around `paths` as a full checkout would have them. What is on disk always counts.
+pub(crate) fn full_tree(paths: &[PathBuf]) -> Result<Tree> {
+    for path in paths.iter().filter(|_| paths.len() > 1) {
+        ensure!(
+            clone_at(path)?.is_none_or(|it| it.is_checked_out()),
+            "{} has no files checked out: scan it by itself, and join the reports with `tackcheck merge`",
+            path.display()
+        );
+    }
+    let mut tree = working_tree(paths)?;
+    if let Some(repository) = clone_at(&tree.root)? {
+        let on_disk = tree.snapshot.entries();
+        // Any folder can be dressed up as a bare repository, and an agent would still load what lies in it.
+        let is_only_git = repository.work_tree().is_none() && on_disk.iter().all(|entry| is_gits_own(&entry.path));
+        let is_void = is_only_git || on_disk.is_empty();
+        let cannot = || format!("cannot audit {}", tree.root.display());
+        match repository.not_checked_out().with_context(cannot)? {
+            Some(held) if is_only_git => tree.snapshot = held,
+            Some(held) => tree.snapshot = completed(tree.snapshot, held),
+            None if is_void && !repository.is_checked_out() => repository.check_is_empty().with_context(cannot)?,
+            None => {}
+        }
+    }
+    let is_target = |folder: &&str| tree.targets.iter().any(|target| paths::below(target, folder).is_some());
+    let inner = bare_repositories(&tree.snapshot).filter(is_target);
+    tree.skipped.extend(inner.map(|it| (it.to_owned(), "it is a bare repository; scan it by itself".to_owned())));
+    Ok(tree)
+}
+
+/// The repository whose top is `folder`, unless it is plain to see that all of it is checked out.
+fn clone_at(folder: &Path) -> Result<Option<Repository>> {
+    let git = folder.join(".git");
+    let is_ordinary = git.join("index").exists() && !git.join("info/sparse-checkout").exists();
+    if is_ordinary || !(git.exists() || folder.join("HEAD").is_file() && folder.join("objects").is_dir()) {
+        return Ok(None);
+    }
+    let folder = folder.canonicalize()?;
+    Ok(Repository::discover(&folder)?.filter(|it| it.work_tree().is_none_or(|top| top == folder)))
+}
+
+fn is_gits_own(path: &str) -> bool {
+    let could_be_loaded = path.contains("/.") || matches!(&*paths::extension(path).to_lowercase(), "md" | "json");
+    !could_be_loaded && GIT_LAYOUT.split(' ').any(|name| paths::below(name, path).is_some())
+}
+
+fn bare_repositories(snapshot: &Snapshot) -> impl Iterator<Item = &str> {
+    let heads = snapshot.entries().iter().filter(|it| !it.tracked).filter_map(|it| it.path.strip_suffix("/HEAD"));
+    heads.filter(|folder| !snapshot.under(&paths::child(folder, "objects")).is_empty())
+}
+
+fn completed(disk: Snapshot, held: Snapshot) -> Snapshot {
+    let absent = held.entries().iter().filter(|it| disk.get(&it.path).is_none() && disk.under(&it.path).is_empty());
+    let entries = disk.entries().iter().chain(absent).cloned().collect();
+    Snapshot::new(entries, Arc::new(Completed { disk, held }))
+}
+
+struct Completed {
+    disk: Snapshot,
+    held: Snapshot,
+}
+
+impl Store for Completed {
+    fn read(&self, entry: &Entry) -> Result<Vec<u8>, Unreadable> {
+        if self.disk.get(&entry.path).is_some() { self.disk.read(entry) } else { self.held.read(entry) }
+    }
+
+    fn repository(&self) -> Option<&Repository> {
+        self.held.repository()
+    }
+}

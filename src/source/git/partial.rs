@@ -1,0 +1,64 @@
+//! Fetches what a partial clone left on its remote: only what is read, in a few batches.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use anyhow::{Context, Result, ensure};
+
+use super::command::Git;
+use super::object::Id;
+
+#[derive(Default)]
+pub(super) struct Partial {
+    /// The remotes that promised the missing objects. A complete clone has none.
+    promisors: OnceLock<Vec<String>>,
+    /// While [`Self::gather`] runs, the files that were wanted and are not here.
+    missed: Mutex<Option<BTreeSet<Id>>>,
+}
+
+impl Partial {
+    pub(super) fn is_partial(&self, git: &Git) -> bool {
+        !self.promisors(git).is_empty()
+    }
+
+    /// Repeats `load` until it misses no file. What a file refers to is known only once it has been read, so this
+    /// takes one fetch for each level of reference, where git would take one for each file.
+    pub(super) fn gather<T>(&self, git: &Git, load: impl Fn() -> Result<T>) -> Result<T> {
+        let mut fetched = BTreeSet::new();
+        loop {
+            *self.missed() = Some(BTreeSet::new());
+            let loaded = load();
+            let missed = self.missed().take().unwrap_or_default();
+            if missed.is_empty() {
+                return loaded;
+            }
+            ensure!(missed.is_disjoint(&fetched), "this partial clone cannot read what it fetched: run `git fsck`");
+            self.fetch(git, &missed)?;
+            fetched.extend(missed);
+        }
+    }
+
+    /// Leaves a file to the next batch, if one is being gathered.
+    pub(super) fn defer(&self, id: Id) -> bool {
+        self.missed().as_mut().map(|missed| missed.insert(id)).is_some()
+    }
+
+    pub(super) fn fetch(&self, git: &Git, objects: &BTreeSet<Id>) -> Result<()> {
+        let mut outcome = Ok(());
+        for remote in self.promisors(git) {
+            outcome = git.fetch_objects(remote, objects);
+            if outcome.is_ok() {
+                break;
+            }
+        }
+        outcome.context("this partial clone lacks files that the audit needs, and cannot fetch them")
+    }
+
+    fn promisors(&self, git: &Git) -> &[String] {
+        self.promisors.get_or_init(|| git.promisors())
+    }
+
+    fn missed(&self) -> MutexGuard<'_, Option<BTreeSet<Id>>> {
+        self.missed.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
