@@ -9,6 +9,7 @@ mod hook;
 mod init;
 mod man;
 mod mcp;
+mod merge;
 mod options;
 mod review;
 mod rules;
@@ -52,6 +53,8 @@ enum Command {
     Init(init::Args),
     /// Repair findings, showing each repair as a diff and asking
     Fix(fix::Request),
+    /// Join many repositories' JSON reports into one table, worst first
+    Merge(merge::Args),
     /// List the rules
     Rules(rules::List),
     /// Say what one rule looks for, why, and what to do about it
@@ -105,6 +108,7 @@ impl Command {
             Self::Vet(args) => args.run(),
             Self::Fleet(args) => args.run(),
             Self::Accept(args) => args.run(),
+            Self::Merge(args) => args.run(),
             Self::Rules(args) => args.run(),
             Self::Explain(args) => args.run(),
             Self::Init(args) => args.run(),

@@ -1,5 +1,6 @@
 //! The flags that every auditing command shares: what the gate demands, and where reports go.
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -72,14 +73,20 @@ pub(super) struct OutputArgs {
 impl OutputArgs {
     /// Writes every report that was asked for.
     pub(super) fn emit(&self, report: &Report) -> Result<Outcome> {
+        self.write(|format, style, out| format.write(report, style, out))?;
+        Ok(Outcome::of(report.passed()))
+    }
+
+    /// Has `write` write each format to where it was asked for.
+    pub(super) fn write(&self, write: impl Fn(Format, Style, &mut dyn Write) -> io::Result<()>) -> Result<()> {
         let style = Style { verbose: self.verbose };
-        super::print(|out| self.format.unwrap_or_default().write(report, style, out))?;
+        super::print(|out| write(self.format.unwrap_or_default(), style, out))?;
         for (format, path) in &self.output {
             let mut plain = anstream::StripStream::new(Vec::new());
-            format.write(report, style, &mut plain)?;
+            write(*format, style, &mut plain)?;
             std::fs::write(path, plain.into_inner()).with_context(|| format!("cannot write {}", path.display()))?;
         }
-        Ok(Outcome::of(report.passed()))
+        Ok(())
     }
 }
 

@@ -45,6 +45,10 @@ impl Format {
             Self::Markdown => markdown::render(report),
             Self::Html => html::render(report),
         };
+        out.write_all(self.defused(&written).as_bytes())
+    }
+
+    pub(super) fn defused(self, written: &str) -> String {
         // Any format may end up in a GitHub Actions log, where the runner obeys `##[` anywhere in a
         // line. It obeys `::` only at the start of one, and no format starts a line with audited text.
         let defused = match self {
@@ -52,7 +56,7 @@ impl Format {
             Self::Html => "##&#91;",
             Self::Text | Self::Github | Self::Markdown => r"##\[",
         };
-        out.write_all(written.replace("##[", defused).as_bytes())
+        written.replace("##[", defused)
     }
 }
 

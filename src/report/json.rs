@@ -6,7 +6,7 @@ use super::{Audited, Changed, Gate, Place, Report, Reported, Skipped, Subject};
 use crate::finding::{Severity, Status};
 use crate::grade::Grade;
 
-const SCHEMA: u32 = 1;
+pub(super) const SCHEMA: u32 = 1;
 
 #[derive(Serialize)]
 struct Document<'a> {

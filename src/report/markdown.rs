@@ -70,8 +70,7 @@ fn table(report: &Report) -> String {
 
 fn row(Changed { direction, summary, at, .. }: &Changed) -> String {
     let emphasis = if *direction == Direction::Widened { "**" } else { "" };
-    // A bar ends a cell even inside a code span.
-    let [summary, at] = [summary, &at.to_string()].map(|text| spans(text, |code| code.replace('|', r"\|")));
+    let [summary, at] = [summary, &at.to_string()].map(|text| cell(text));
     format!("| {emphasis}{}{emphasis} | {summary} | {at} |", direction.name())
 }
 
@@ -85,7 +84,7 @@ pub(super) fn list(items: impl Iterator<Item = String>) -> String {
 }
 
 /// As many of `lines` as fit. `last` makes a line of the sentence that counts the others.
-fn capped(mut lines: impl Iterator<Item = String>, last: fn(&str) -> String) -> String {
+pub(super) fn capped(mut lines: impl Iterator<Item = String>, last: fn(&str) -> String) -> String {
     let mut kept = String::new();
     while let Some(line) = lines.next() {
         if kept.len() + line.len() > LONGEST_LIST {
@@ -111,6 +110,11 @@ fn item(finding: &Reported, blocks: bool) -> String {
 /// links and mentions after it has undone escapes, so those become code too.
 pub(super) fn inline(text: &str) -> String {
     spans(text, str::to_owned)
+}
+
+/// The same for a table, where a bar ends a cell even inside a code span.
+pub(super) fn cell(text: &str) -> String {
+    spans(text, |code| code.replace('|', r"\|"))
 }
 
 fn spans(text: &str, escape_code: fn(&str) -> String) -> String {

@@ -19,9 +19,9 @@ use crate::secrets::Redactor;
 use crate::syntax::{File, Span};
 
 /// In characters.
-const LONGEST_MESSAGE: usize = 240;
+pub(super) const LONGEST_MESSAGE: usize = 240;
 const LONGEST_EVIDENCE: usize = 400;
-const LONGEST_ADVICE: usize = 800;
+pub(super) const LONGEST_ADVICE: usize = 800;
 
 /// How much of a secret's digest enters a fingerprint: enough to tell a swapped secret from the old
 /// one, and so little that one guess in 4,096 fits.
@@ -146,7 +146,7 @@ impl Presenter {
         self.redactor.get_or_init(|| Redactor::new(&self.files))
     }
 
-    fn line(&self, text: &str, limit: usize) -> String {
+    pub(super) fn line(&self, text: &str, limit: usize) -> String {
         let redacted = self.redactor().redact(text);
         clip(visible(&redacted.split_ascii_whitespace().collect::<Vec<_>>().join(" ")), limit)
     }

@@ -1,5 +1,7 @@
 //! One page that needs nothing else: the grade, what the agent can do, and findings to filter.
 
+pub(super) mod overview;
+
 use std::fmt::{self, Display};
 
 use base64::prelude::{BASE64_STANDARD, Engine};

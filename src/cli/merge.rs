@@ -1,0 +1,45 @@
+//! `tackcheck merge`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::Outcome;
+use super::options::OutputArgs;
+use crate::grade::Grade;
+use crate::report::Overview;
+use crate::source;
+use crate::syntax::File;
+
+#[derive(clap::Args)]
+#[command(mut_arg("verbose", |it| it.help("In text, also list each repository's findings")))]
+#[command(mut_arg("format", |it| it.hide_possible_values(true).help("text, markdown, html or json [default: text]")))]
+pub(super) struct Args {
+    /// JSON reports, or folders of them
+    #[arg(value_name = "REPORT", required = true)]
+    reports: Vec<PathBuf>,
+    /// The lowest grade that passes; F never fails [default: B, and each report's own gate]
+    #[arg(long, value_name = "GRADE", ignore_case = true, hide_possible_values = true)]
+    min_grade: Option<Grade>,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Outcome> {
+        let formats = self.output.output.iter().map(|&(format, _)| format);
+        formats.chain(self.output.format).try_for_each(Overview::check_format)?;
+        let reports = source::saved_reports(&self.reports).into_iter().map(|saved| {
+            let path = saved.path.display().to_string();
+            let file = saved.read().map(|bytes| File::decode(&path, &bytes));
+            (saved.name, path, file)
+        });
+        let overview = Overview::of(reports, self.min_grade);
+        self.output.write(|format, style, out| overview.write(format, style, out))?;
+        overview.gaps().for_each(|gap| super::note(format_args!("tackcheck: {gap}")));
+        if let Some(shortfall) = overview.shortfall() {
+            bail!("{shortfall}");
+        }
+        Ok(Outcome::of(overview.passed))
+    }
+}

@@ -1,0 +1,66 @@
+//! The table of repositories for a terminal.
+
+use anstyle::AnsiColor;
+
+use super::{Gap, Item, Overview, Row, Spread, repositories};
+use crate::finding::Severity;
+use crate::grade::Grade;
+use crate::report::Style;
+use crate::report::summary::counted;
+use crate::report::text::{BOLD, colour};
+
+/// A longer name pushes only its own row to the right.
+const WIDEST_NAME: usize = 48;
+
+pub(super) fn render(overview: &Overview, style: Style) -> String {
+    let names = overview.not_audited.iter().map(|gap| &gap.name).chain(overview.repositories.iter().map(|it| &it.name));
+    let width = names.map(|name| name.chars().count()).max().unwrap_or(0).clamp("REPOSITORY".len(), WIDEST_NAME);
+    // No line starts with a report's text, which could make it a workflow command in a CI log.
+    let mut table = format!(
+        "{BOLD}GRADE  SCORE  {:width$}  CRITICAL  HIGH  MEDIUM  LOW  ACCEPTED  WORST FINDING{BOLD:#}\n",
+        "REPOSITORY"
+    );
+    table.extend(overview.not_audited.iter().map(|it| gap(it, width)));
+    for it in &overview.repositories {
+        table += &row(it, width);
+        table.extend(it.findings.iter().filter(|_| style.verbose).map(|item| format!("{:16}{}\n", "", finding(item))));
+    }
+    let tone = if overview.passed { AnsiColor::Green } else { AnsiColor::BrightRed }.on_default().bold();
+    let (verdict, outcome, totals) = (overview.verdict(), overview.outcome(), overview.totals());
+    let last = format!("{tone}tackcheck {verdict}.{tone:#} {outcome} Grades: {totals}.\n");
+    [Some(table), rules(overview.commonest()), Some(last)].into_iter().flatten().collect::<Vec<_>>().join("\n")
+}
+
+fn gap(Gap { name, cause, .. }: &Gap, width: usize) -> String {
+    let tone = colour(Severity::High);
+    format!("{tone}{:5}{tone:#}  {:>5}  {name:width$}  {tone}not audited:{tone:#} {cause}\n", "?", "-")
+}
+
+fn row(row: &Row, width: usize) -> String {
+    let Row { name, grade, score, accepted, .. } = row;
+    let tone = colour(match grade {
+        Grade::F => Severity::Critical,
+        Grade::D | Grade::C => Severity::High,
+        Grade::B => Severity::Medium,
+        Grade::A => Severity::Info,
+    });
+    let [critical, high, medium, low] = row.tally();
+    let counts = format!("{critical:8}  {high:4}  {medium:6}  {low:3}  {accepted:8}");
+    let worst = row.worst().map_or_else(|| row.all_clear().to_owned(), |it| format!("{} at {}", it.rule, it.place()));
+    format!("{tone}{:5}{tone:#}  {score:5}  {name:width$}  {counts}  {worst}\n", grade.to_string())
+}
+
+fn finding(item: &Item) -> String {
+    let Item { severity, rule, message, .. } = item;
+    let (tone, standing) = (colour(*severity), item.standing().map(|it| format!(" ({it})")).unwrap_or_default());
+    format!("{tone}{severity}[{rule}]{tone:#} {}: {message}{standing}", item.place())
+}
+
+fn rules(rules: &[Spread]) -> Option<String> {
+    let width = rules.iter().map(|it| it.rule.chars().count()).max()?.min(WIDEST_NAME);
+    let line = |it: &Spread| {
+        let (tone, findings) = (colour(it.worst), counted(it.findings, "finding"));
+        format!("  {tone}{:8}{tone:#}  {:width$}  {}, {findings}\n", it.worst, it.rule, repositories(it.repositories))
+    };
+    Some(format!("{BOLD}Commonest rules, at their worst:{BOLD:#}\n{}", rules.iter().map(line).collect::<String>()))
+}
