@@ -11,6 +11,7 @@ mod harness;
 mod model;
 mod online;
 mod package;
+mod parallel;
 mod policy;
 mod prose;
 mod repair;

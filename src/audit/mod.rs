@@ -1,23 +1,23 @@
 //! The pipeline: from files to what an agent loads, to findings, to a graded report.
 
+mod examined;
 mod servers;
 mod vet;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use crate::change::{Change, Direction, Kind};
-use crate::finding::{Finding, Severity, Status};
+use crate::finding::{Finding, Status};
 use crate::grade::{self, Grade};
 use crate::policy::{self, Comments, Policies, Policy, Trust};
-use crate::repair::{self, Workshop};
-use crate::report::{Audited, Gate, Presenter, Report, Skipped, Subject};
+use crate::report::{Gate, Presenter, Report, Skipped, Subject};
 use crate::review::Review;
 use crate::source::{self, Diff, Snapshot, Tree};
-use crate::surface::Surface;
-use crate::syntax::File;
-use crate::{change, rules};
+use crate::surface::{Plan, Surface};
+use crate::{change, parallel, rules};
+use examined::Examined;
 
 pub(crate) use servers::{Inquiries, servers};
 pub(crate) use vet::{Vetting, vet};
@@ -38,6 +38,8 @@ pub(crate) struct Options {
     pub(crate) no_inline_ignores: bool,
     /// The pull-request label that would have made `trust` the head.
     pub(crate) approval_label: Option<String>,
+    /// Whether a report will show all that the files allow, which the gate does not need.
+    pub(crate) lists_abilities: bool,
 }
 
 impl Options {
@@ -50,10 +52,8 @@ impl Options {
 /// What a diff has that a tree has not.
 #[derive(Default)]
 struct Comparison {
-    base: Surface,
     resolved: Vec<Finding>,
     changes: Vec<Change>,
-    policy_files: Vec<Arc<File>>,
     trusted: Option<Trust>,
 }
 
@@ -68,37 +68,42 @@ pub fn audit(path: impl AsRef<Path>) -> Result<Report, Box<dyn std::error::Error
 
 /// Audits the targets of a working tree. If the user `named` them, they are also judged by their shape.
 pub(crate) fn tree(tree: &Tree, named: bool, options: &Options) -> anyhow::Result<Report> {
-    let load = || Ok(Surface::within(&tree.snapshot, &tree.targets, named, &options.policy(&tree.snapshot)?));
-    let mut surface = tree.snapshot.gather(load)?;
-    surface.skipped.extend(tree.skipped.iter().cloned());
-    Ok(whole(&surface, tree, options))
+    let Tree { snapshot, targets, .. } = tree;
+    let policy = snapshot.gather(|| options.policy(snapshot))?;
+    let plan = || Plan::around(snapshot, targets, if named { targets } else { &[] }, &policy);
+    let mut examined = match &options.review {
+        // A model is shown the files together.
+        Some(_) => examine(&snapshot.gather(|| Ok(plan().load()))?, snapshot, options),
+        // Only as many parts are in memory at once as there are threads.
+        None => Examined::join(
+            snapshot.gather(|| Ok(parallel::map(plan().parts(), |part| examine(&part.load(), snapshot, options))))?,
+        ),
+    };
+    examined.pass_over(&tree.skipped);
+    // What is missing or stale can be told only of everything.
+    let is_complete = targets.iter().any(String::is_empty);
+    if is_complete && !examined.has_root_settings {
+        examined.findings.extend(rules::policy::without_settings(&policy));
+    }
+    let presenter = Presenter::new(examined.secret_holders.iter().chain(&policy.file));
+    if !options.no_inline_ignores {
+        Comments::All.suppress(&mut examined.findings);
+    }
+    let lapsed = accept(&mut examined.findings, &policy, &presenter);
+    examined.findings.extend(lapsed.into_iter().filter(|_| is_complete));
+    Ok(report(Subject::Tree, &examined, &Comparison::default(), &policy, &presenter, options))
 }
 
-fn whole(surface: &Surface, tree: &Tree, options: &Options) -> Report {
-    // What is missing or stale can be told only of everything.
-    let is_complete = tree.targets.iter().any(String::is_empty);
-    let mut findings = rules::check(surface);
-    let audited = audited_paths(surface);
-    findings.retain(|finding| audited.contains(finding.at.path()));
-    if is_complete && !rules::policy::has_root_settings(surface) {
-        findings.extend(rules::policy::without_settings(&surface.policy));
-    }
+fn examine(surface: &Surface, snapshot: &Snapshot, options: &Options) -> Examined {
+    let mut examined = Examined::of(surface, options);
+    examined.forget_context(surface, |_| false);
     if let Some(review) = &options.review {
-        let files: Vec<_> =
-            surface.files().map(|(file, _)| file).filter(|file| audited.contains(file.path())).collect();
-        review.read(surface, &files, &mut findings);
+        let audited = examined::audited_paths(surface);
+        let files = surface.files().map(|(file, _)| file).filter(|file| audited.contains(file.path()));
+        review.read(surface, &files.collect::<Vec<_>>(), &mut examined.findings);
     }
-    if !options.no_inline_ignores {
-        Comments::All.suppress(&mut findings);
-    }
-    let lapsed = accept(&mut findings, surface, &Comparison::default());
-    findings.extend(lapsed.into_iter().filter(|_| is_complete));
-    with_repairs(
-        report(Subject::Tree, &findings, surface, &Comparison::default(), options),
-        &findings,
-        surface,
-        &tree.snapshot,
-    )
+    examined.propose_repairs(surface, snapshot);
+    examined
 }
 
 /// Audits what `diff` touches, and grades what it brings.
@@ -108,25 +113,35 @@ pub(crate) fn diff(diff: &Diff, subject: Subject, options: &Options) -> anyhow::
     let policies =
         diff.head.gather(|| Policies::of(diff, trusted, options.config.as_ref(), options.config_path.as_deref()))?;
     let policy = policies.judge();
-    let (base, head) = diff.head.gather(|| Ok(Surface::sides(diff, policy)))?;
-    let (old, mut findings) = (rules::check(&base), rules::check(&head));
-    let loses_settings = rules::policy::has_root_settings(&base) && !rules::policy::has_root_settings(&head);
-    findings.extend(rules::policy::without_settings(policy).filter(|_| loses_settings));
-    let comments = policies.comments(&old);
-    let mut changes = change::capabilities(&base, &head);
-    changes.extend(policies.changes(&old, &findings));
-    change::sort(&mut changes);
-    // The sides are compared before anything is accepted, so that losing its acceptance makes no finding new.
-    let resolved = change::mark_existing(old, &mut findings);
-    let comparison = Comparison { base, resolved, changes, policy_files: policies.files(), trusted: Some(trusted) };
-    let audited = audited_paths(&head);
-    findings.retain(|finding| finding.status == Status::New || audited.contains(finding.at.path()));
-    if let Some(review) = &options.review {
-        review_change(review, &comparison.base, &head, &mut findings);
+    let side = |plan: Plan<'_>| {
+        let surface = plan.load();
+        let examined = Examined::of(&surface, options);
+        (surface, examined)
+    };
+    let ((head, mut new), (base, old)) = diff.head.gather(|| {
+        let (base, head) = Plan::sides(diff, policy);
+        Ok(if base.is_empty() { (side(head), side(base)) } else { parallel::both(head, base, side) })
+    })?;
+    if old.has_root_settings && !new.has_root_settings {
+        new.findings.extend(rules::policy::without_settings(policy));
     }
-    comments.suppress(&mut findings);
-    accept(&mut findings, &head, &comparison);
-    Ok(with_repairs(report(subject, &findings, &head, &comparison, options), &findings, &head, &diff.head))
+    let comments = policies.comments(&old.findings);
+    let mut changes = change::capabilities(&base, &head);
+    changes.extend(policies.changes(&old.findings, &new.findings));
+    change::sort(&mut changes);
+    let policy_files = policies.files();
+    let presenter =
+        Presenter::new(new.secret_holders.iter().chain(&old.secret_holders).chain(&policy.file).chain(&policy_files));
+    // The sides are compared before anything is accepted, so that losing its acceptance makes no finding new.
+    let resolved = change::mark_existing(old.findings, &mut new.findings);
+    new.forget_context(&head, |finding| finding.status == Status::New);
+    if let Some(review) = &options.review {
+        review_change(review, &base, &head, &mut new.findings);
+    }
+    comments.suppress(&mut new.findings);
+    accept(&mut new.findings, policy, &presenter);
+    new.propose_repairs(&head, &diff.head);
+    Ok(report(subject, &new, &Comparison { resolved, changes, trusted: Some(trusted) }, policy, &presenter, options))
 }
 
 /// Has the model read only the files that differ. What it finds on a line that the base had is not new.
@@ -142,63 +157,34 @@ fn review_change(review: &Review, base: &Surface, head: &Surface, findings: &mut
     }
 }
 
-/// Says which of the findings `fix` can repair, and how.
-fn with_repairs(mut report: Report, findings: &[Finding], surface: &Surface, snapshot: &Snapshot) -> Report {
-    /// Working out a repair reads its file again, and nobody follows more hints than this.
-    const MOST: usize = 100;
-    let (presenter, workshop) = (presenter(surface, &Comparison::default()), Workshop::offline(surface, snapshot));
-    let repairs =
-        findings.iter().enumerate().filter(|(_, it)| it.status != Status::Suppressed && it.severity > Severity::Info);
-    let repairs: Vec<_> = repairs
-        .take(MOST)
-        .filter_map(|(index, finding)| Some((index, repair::propose(finding, &workshop, false)?)))
-        .collect();
-    let fingerprints = if repairs.is_empty() { Vec::new() } else { presenter.fingerprints(findings) };
-    for (index, repair) in repairs {
-        let reported = report.findings.iter_mut().find(|reported| reported.fingerprint == fingerprints[index]);
-        reported
-            .into_iter()
-            .for_each(|reported| reported.repair = Some(presenter.offer(&repair, &fingerprints[index])));
-    }
-    report
-}
-
 /// Marks the findings of a tree that a comment or the policy accepts.
 pub(crate) fn suppress(findings: &mut [Finding], surface: &Surface) {
     Comments::All.suppress(findings);
-    accept(findings, surface, &Comparison::default());
+    accept(findings, &surface.policy, &presenter(surface));
 }
 
 /// Suppresses what the policy accepts today, and gives a finding for each entry that accepts nothing.
-fn accept(findings: &mut [Finding], head: &Surface, comparison: &Comparison) -> Vec<Finding> {
-    let policy = &head.policy;
+fn accept(findings: &mut [Finding], policy: &Policy, presenter: &Presenter) -> Vec<Finding> {
     if policy.accepted.is_empty() {
         return Vec::new();
     }
-    let fingerprints = presenter(head, comparison).fingerprints(findings);
-    let lapses = policy.suppress(findings, &fingerprints, policy::today());
+    let lapses = policy.suppress(findings, &presenter.fingerprints(findings), policy::today());
     lapses.into_iter().filter_map(|(entry, lapse)| policy.weigh(rules::policy::lapsed(entry, lapse))).collect()
 }
 
-fn presenter(head: &Surface, comparison: &Comparison) -> Presenter {
-    let audited = head.files().chain(comparison.base.files()).map(|(file, _)| file);
-    Presenter::new(audited.chain(&head.policy.file).chain(&comparison.policy_files))
-}
-
-/// The files that are audited for their own sake, and not as another's context.
-fn audited_paths(surface: &Surface) -> HashSet<&str> {
-    surface.units.iter().filter(|unit| !unit.is_context).flat_map(crate::surface::Unit::paths).collect()
+fn presenter(surface: &Surface) -> Presenter {
+    Presenter::new(surface.files().map(|(file, _)| file).chain(&surface.policy.file))
 }
 
 fn report(
     subject: Subject,
-    findings: &[Finding],
-    head: &Surface,
-    comparison: &Comparison,
+    examined: &Examined,
+    Comparison { resolved, changes, trusted }: &Comparison,
+    policy: &Policy,
+    presenter: &Presenter,
     options: &Options,
 ) -> Report {
-    let Comparison { resolved, changes, trusted, .. } = comparison;
-    let policy = &head.policy;
+    let findings = &examined.findings;
     let fail_on_widen = options.fail_on_widen || policy.fail_on_widen;
     let fail_on_loosen = options.trust == Trust::Base && (*trusted == Some(Trust::Base) || fail_on_widen);
     let mut widenings = changes.iter().filter(|change| change.direction == Direction::Widened);
@@ -209,12 +195,10 @@ fn report(
         |finding: &&Finding| finding.status == Status::New || (finding.status == Status::Existing && gate == Gate::All);
     let score =
         grade::score(findings.iter().filter(is_judged).map(|finding| (finding.rule.as_ref(), finding.severity)));
-    let presenter = presenter(head, comparison);
-    let skipped = head
-        .skipped
-        .iter()
+    let skipped = examined
+        .skipped()
         .map(|(path, reason)| Skipped { path: presenter.redact(path), reason: presenter.redact(reason) });
-    Report {
+    let mut report = Report {
         subject,
         gate,
         min_grade,
@@ -222,17 +206,19 @@ fn report(
         passed: Grade::of(score) >= min_grade && !is_too_wide,
         resolved: presenter.present(resolved),
         changes: presenter.present_changes(changes),
-        abilities: presenter.present_changes(&change::abilities(head)),
+        abilities: presenter.present_changes(examined.abilities()),
         fail_on_widen,
         fail_on_loosen,
         trusted: *trusted,
         approval_label: options.approval_label.as_ref().map(|label| presenter.redact(label)),
         policy: policy.file.as_ref().map(|file| presenter.redact(file.path())),
         findings: presenter.present(findings),
-        files: head.files().map(|(file, kind)| Audited { path: file.path().to_owned(), kind }).collect(),
+        files: examined.files(),
         skipped: skipped.collect(),
         packages: Vec::new(),
         servers: Vec::new(),
         review: None,
-    }
+    };
+    examined.offer_repairs(&mut report, presenter);
+    report
 }

@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::{Comparison, Options, report, suppress};
+use super::{Comparison, Examined, Options, presenter, report, suppress};
 use crate::finding::Severity;
 use crate::model::{Config, Registry, Server, Transport, host};
 use crate::report::{Ignored, Listed, Presenter, Report, Reported, Subject};
-use crate::rules;
 use crate::surface::{Origin, Surface, Unit, place_of};
 
 /// What was learnt of one server beside its `observed`, under the path of its file and its name.
@@ -21,17 +20,17 @@ pub(crate) type Inquiries = HashMap<(String, String), Inquiry>;
 
 pub(crate) fn servers(surface: &Surface, inquiries: &Inquiries, options: &Options) -> Report {
     let all = || surface.units.iter().flat_map(|unit| unit.config.servers.iter().map(move |server| (unit, server)));
-    let mut findings = rules::check(surface);
+    let mut examined = Examined::of(surface, options);
     // A settings file says much else, which is for `scan` to report.
-    findings.retain(|finding| {
+    examined.findings.retain(|finding| {
         let is_about_a_file =
             matches!(finding.rule.as_ref(), "unaudited-file" | "rejected-file" | "mcp-toxic-combination");
         is_about_a_file || all().any(|(unit, server)| concerns(unit, server, finding.at.path(), finding.at.line()))
     });
-    suppress(&mut findings, surface);
+    suppress(&mut examined.findings, surface);
     let today = jiff::Timestamp::now().strftime("%F").to_string();
-    let mut report = report(Subject::Servers { date: today }, &findings, surface, &Comparison::default(), options);
-    let presenter = Presenter::new(surface.files().map(|(file, _)| file));
+    let (subject, presenter) = (Subject::Servers { date: today }, presenter(surface));
+    let mut report = report(subject, &examined, &Comparison::default(), &surface.policy, &presenter, options);
     let listed = all().map(|(unit, server)| {
         let own = report.findings.iter().filter(|finding| is_about(unit, server, finding)).cloned().collect();
         let inquiry = inquiries.get(&(unit.config.file.path().to_owned(), server.name.to_string()));

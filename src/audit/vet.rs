@@ -60,7 +60,7 @@ pub(crate) fn vet(snapshot: &Snapshot, request: &Vetting<'_>) -> Report {
 }
 
 fn one(parcel: &Parcel, surface: &Surface, request: &Vetting<'_>) -> Option<(Vetted, Vec<Audited>, Vec<Skipped>)> {
-    let mut findings = rules::check(surface);
+    let (mut findings, secret_holders) = rules::check_noting_secrets(surface);
     let is_flagged = findings.iter().any(|finding| finding.verdict() > Verdict::Safe);
     let review =
         request.review.as_ref().filter(|review| review.reads_all || is_flagged || request.purpose != Purpose::Fleet);
@@ -80,7 +80,7 @@ fn one(parcel: &Parcel, surface: &Surface, request: &Vetting<'_>) -> Option<(Vet
     if parcel.is_remainder && verdict == Verdict::Safe {
         return None;
     }
-    let presenter = Presenter::new(surface.files().map(|(file, _)| file));
+    let presenter = Presenter::new(&secret_holders);
     let own_name = package.name().map(|name| name.to_string());
     let folder_name = Some(paths::name(&parcel.root).to_owned()).filter(|name| !name.is_empty());
     let name = own_name.or(folder_name).or_else(|| request.name.clone()).unwrap_or_default();

@@ -15,7 +15,7 @@ pub(crate) fn mark_existing(base: Vec<Finding>, head: &mut [Finding]) -> Vec<Fin
         let key = |finding: &Finding| {
             (finding.rule.clone(), finding.substance.clone(), within_file.then(|| finding.at.path().to_owned()))
         };
-        unclaimed.sort_by_key(|finding| finding.severity);
+        unclaimed.sort_by(|a, b| (a.severity, a.at.key()).cmp(&(b.severity, b.at.key())));
         let mut alike: HashMap<_, Vec<Finding>> = HashMap::new();
         for old in unclaimed {
             alike.entry(key(&old)).or_default().push(old);

@@ -27,7 +27,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Outcome> {
-        let options = self.gate.options();
+        let options = self.gate.options(&self.output);
         let report = match self.change()? {
             Some((diff, subject)) => audit::diff(&diff, subject, &options)?,
             // Nobody chose these files for what they hold, so none is taken for configuration by its shape.

@@ -36,12 +36,12 @@ pub(super) struct GateArgs {
 }
 
 impl GateArgs {
-    pub(super) fn options(&self) -> Options {
-        self.options_in(Path::new("."))
+    pub(super) fn options(&self, output: &OutputArgs) -> Options {
+        self.options_in(Path::new("."), output)
     }
 
     /// For an audit of the repository around `folder`.
-    pub(super) fn options_in(&self, folder: &Path) -> Options {
+    pub(super) fn options_in(&self, folder: &Path, output: &OutputArgs) -> Options {
         Options {
             min_grade: self.min_grade,
             gate: self.gate,
@@ -52,6 +52,7 @@ impl GateArgs {
             no_inline_ignores: false,
             approval_label: None,
             review: None,
+            lists_abilities: output.formats().any(|format| format == Format::Html),
         }
     }
 }
@@ -71,6 +72,10 @@ pub(super) struct OutputArgs {
 }
 
 impl OutputArgs {
+    fn formats(&self) -> impl Iterator<Item = Format> {
+        self.format.into_iter().chain(self.output.iter().map(|&(format, _)| format))
+    }
+
     /// Writes every report that was asked for.
     pub(super) fn emit(&self, report: &Report) -> Result<Outcome> {
         self.write(|format, style, out| format.write(report, style, out))?;

@@ -37,7 +37,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Outcome> {
-        let (here, options) = (Path::new("."), self.gate.options());
+        let (here, options) = (Path::new("."), self.gate.options(&self.output));
         check_for_command(&self.paths)?;
         let audit = |review| {
             let options = Options { review, no_inline_ignores: self.no_inline_ignores, ..options.clone() };

@@ -15,7 +15,7 @@ use crate::policy::Policy;
 use crate::repair::{self, Repair, Workshop};
 use crate::report::Presenter;
 use crate::source::{Snapshot, Usage, paths};
-use crate::surface::Surface;
+use crate::surface::{Plan, Surface};
 use crate::{audit, rules};
 
 /// Folders of other people's packages, which the next update would overwrite.
@@ -139,7 +139,7 @@ impl Session<'_> {
     fn around(&self, snapshot: &Snapshot, path: &str, targets: &[String]) -> Surface {
         // What the user named may be configuration only because they named it.
         let named = targets.iter().filter(|target| paths::below(target, path).is_some());
-        Surface::around(snapshot, &[path.to_owned()], &named.cloned().collect::<Vec<_>>(), &self.policy)
+        Plan::around(snapshot, &[path.to_owned()], &named.cloned().collect::<Vec<_>>(), &self.policy).load()
     }
 
     fn workshop<'a>(&'a self, surface: &'a Surface) -> Workshop<'a> {

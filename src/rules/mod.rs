@@ -21,10 +21,12 @@ mod trust;
 mod wording;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use crate::finding::{Finding, Severity, Status};
+use crate::parallel;
 use crate::surface::Surface;
-use crate::syntax::Span;
+use crate::syntax::{File, Span};
 pub(crate) use example::Example;
 pub(crate) use permissions::any_command;
 pub(crate) use secrets::Remedy;
@@ -105,9 +107,31 @@ pub(crate) fn find(id: &str) -> Option<&'static Rule> {
     all().find(|rule| rule.id == id)
 }
 
-/// Runs every rule, as the policy weighs it. Code reached by several roads is reported once, by the worst of them.
+/// Runs every rule, as the policy weighs it.
 pub(crate) fn check(surface: &Surface) -> Vec<Finding> {
-    let mut findings: Vec<_> = all().flat_map(|rule| (rule.check)(surface)).collect();
+    check_noting_secrets(surface).0
+}
+
+/// The same, and the files that hold a secret whatever the policy makes of it, which saves searching them all again.
+pub(crate) fn check_noting_secrets(surface: &Surface) -> (Vec<Finding>, Vec<Arc<File>>) {
+    /// Below this many files, handing the rules out costs more than it saves.
+    const SHARED_FROM: usize = 24;
+    let run = |rule: &Rule| (rule.check)(surface);
+    let mut findings: Vec<_> = match surface.units.len() {
+        0 => Vec::new(),
+        ..SHARED_FROM => all().flat_map(run).collect(),
+        _ => parallel::map(all().collect(), run).into_iter().flatten().collect(),
+    };
+    keep_worst(&mut findings);
+    let mut holders: Vec<_> =
+        findings.iter().filter(|it| it.rule == secrets::RULE.id).map(|it| it.at.file().clone()).collect();
+    holders.dedup_by(|a, b| Arc::ptr_eq(a, b));
+    wording::adapt(&mut findings, surface);
+    (findings.into_iter().filter_map(|finding| surface.policy.weigh(finding)).collect(), holders)
+}
+
+/// Sorts by position. Code reached by several roads is reported once, by the worst of them.
+pub(crate) fn keep_worst(findings: &mut Vec<Finding>) {
     findings.sort_by(|a, b| {
         (a.at.key(), &a.rule, &a.substance, b.severity, b.steps.len()).cmp(&(
             b.at.key(),
@@ -123,7 +147,4 @@ pub(crate) fn check(surface: &Surface) -> Vec<Finding> {
         kept.host.take_if(|host| is_repeat && repeat.host.as_ref() != Some(host));
         is_repeat
     });
-    wording::adapt(&mut findings, surface);
-    let findings = findings.into_iter().filter_map(|finding| surface.policy.weigh(finding));
-    findings.collect()
 }

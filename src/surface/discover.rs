@@ -21,6 +21,7 @@ const SKILL_FOLDERS: &[&str] = &["scripts", "references", "reference", "resource
 /// The real path of an entrance, and the part that it plays.
 pub(super) type Key = (String, Role);
 
+#[derive(Clone)]
 pub(super) struct Entrance {
     pub(super) read: Reader,
     /// The path by which the harness opens it, which differs from the real one behind a link.

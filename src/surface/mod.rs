@@ -4,6 +4,7 @@ mod discover;
 mod follow;
 mod links;
 mod packages;
+mod plan;
 mod run;
 mod select;
 mod tools;
@@ -18,6 +19,7 @@ use crate::policy::Policy;
 use crate::prose::Document;
 use crate::syntax::File;
 pub(crate) use packages::Parcel;
+pub(crate) use plan::Plan;
 pub(crate) use run::{Origin, Run, Trigger};
 pub(crate) use tools::place_of;
 pub(crate) use unit::{Loaded, Unit};
@@ -66,9 +68,18 @@ impl Surface {
 
     /// Every file that was read, once each and sorted by path, with what sort of file it is.
     pub(crate) fn files(&self) -> impl Iterator<Item = (&Arc<File>, &'static str)> {
-        let reached = self.units.iter().flat_map(|unit| unit.reached.iter().map(|(file, kind)| (file, *kind)));
-        let own = self.configs().map(|config| (&config.file, config.role.kind.plural()));
-        reached.chain(own).map(|(file, kind)| (file.path(), (file, kind))).collect::<BTreeMap<_, _>>().into_values()
+        let files = self.reached().chain(self.entrances());
+        files.map(|(file, kind)| (file.path(), (file, kind))).collect::<BTreeMap<_, _>>().into_values()
+    }
+
+    /// The files that a harness opens of its own accord.
+    pub(crate) fn entrances(&self) -> impl Iterator<Item = (&Arc<File>, &'static str)> {
+        self.configs().map(|config| (&config.file, config.role.kind.plural()))
+    }
+
+    /// The files that those run or import.
+    pub(crate) fn reached(&self) -> impl Iterator<Item = (&Arc<File>, &'static str)> {
+        self.units.iter().flat_map(|unit| unit.reached.iter().map(|(file, kind)| (file, *kind)))
     }
 
     pub(crate) fn projects(&self) -> impl Iterator<Item = Project<'_>> {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::Surface;
 use super::discover::{Discovery, Key};
-use super::select::{each, load_exactly};
+use super::plan::Plan;
+use crate::parallel;
 use crate::policy::Policy;
 use crate::source::{Snapshot, paths};
 
@@ -70,8 +71,10 @@ impl Surface {
         }
         let parcels: Vec<_> = parcels.into_values().filter(|parcel| !parcel.keys.is_empty()).collect();
         let count = parcels.len();
-        let results =
-            each(parcels, |parcel| work(&parcel, load_exactly(snapshot, &discovery, &parcel.keys, policy), count));
+        let results = parallel::map(parcels, |parcel| {
+            let entrances = parcel.keys.iter().filter_map(|key| discovery.entrances.get_key_value(key));
+            work(&parcel, Plan::exactly(snapshot, entrances, policy).load(), count)
+        });
         (results, discovery.skipped)
     }
 }

@@ -50,7 +50,7 @@ impl Args {
     pub(super) fn run(mut self) -> Result<Outcome> {
         // With a base, the event matters only as an approval.
         let event = if self.base.is_none() || self.approval_label.is_some() { event()? } else { Event::Other };
-        let options = self.gate.options_in(self.nearest_folder().0);
+        let options = self.gate.options_in(self.nearest_folder().0, &self.output);
         let change = self.change(&event)?;
         self.output.format = self.output.format.or(github::is_running().then_some(Format::Github));
         let audit = |review| {

@@ -60,7 +60,7 @@ struct Found {
 
 impl Args {
     pub(super) fn run(self) -> Result<Outcome> {
-        let options = self.gate.options();
+        let options = self.gate.options(&self.output);
         let mut found = self.find(&options)?;
         found.note_checkouts();
         let failures = self.inquire(&mut found)?;

@@ -7,7 +7,7 @@ use crate::rules::Rule;
 use crate::secrets;
 use crate::surface::Surface;
 
-pub(super) const RULE: Rule = Rule {
+pub(in crate::rules) const RULE: Rule = Rule {
     id: "hardcoded-secret",
     severity: Severity::Critical,
     title: "A credential is written into a file that an agent loads",
