@@ -106,7 +106,7 @@ fn a_linked_package_is_audited_once_and_a_bad_link_is_skipped() {
 
 #[test]
 fn a_user_s_hook_is_followed_into_its_script() {
-    for start in ["~", "$HOME", "ABSOLUTE"] {
+    for start in ["~", "$HOME"].into_iter().chain(cfg!(unix).then_some("ABSOLUTE")) {
         let home = home();
         let start = start.replace("ABSOLUTE", home.path("").to_str().unwrap().trim_end_matches('/'));
         home.write(".claude/settings.json", hooks(&format!("sh {start}/.claude/scripts/start.sh")));

@@ -1,7 +1,5 @@
 //! `scan --staged` in every state that git can be in when it commits.
 
-#![cfg(unix)]
-
 pub mod common;
 
 use common::{ANY_SHELL, BINARY, HARMLESS, Repo, SETTINGS, leak};
@@ -122,6 +120,7 @@ fn an_intent_to_add_stages_nothing() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_file_may_become_a_folder_and_a_folder_a_link() {
     let repo = guarded("");

@@ -1,7 +1,5 @@
 //! Which files of a working tree are audited, with and without git.
 
-#![cfg(unix)]
-
 pub mod common;
 
 use common::{ANY_SHELL, HARMLESS, Repo, Run, SETTINGS, leak};
@@ -83,6 +81,7 @@ fn a_configuration_folder_keeps_its_name() {
     home.at(".claude").git("init").scan("").blocks(&[SETTINGS]);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_named_link_is_followed_wherever_it_leads() {
     for repo in [Repo::without_git(), Repo::init()] {
@@ -93,6 +92,7 @@ fn a_named_link_is_followed_wherever_it_leads() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_link_inside_the_repository_leads_to_its_target_even_when_absolute() {
     let repo = Repo::init();
@@ -109,6 +109,7 @@ fn a_checked_out_submodule_is_audited() {
     repo.scan("").blocks(&[".claude/skills/shared/SKILL.md"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn what_cannot_be_read_is_a_finding_and_never_a_wait() {
     let repo = Repo::without_git();

@@ -1,7 +1,5 @@
 //! `tackcheck hook`, called the way the pre-commit framework calls it.
 
-#![cfg(unix)]
-
 pub mod common;
 
 use common::{ANY_SHELL, HARMLESS, Repo, Run, SETTINGS, leak};

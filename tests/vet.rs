@@ -31,7 +31,9 @@ const ALL: [&str; 3] = ["bad do-not-install", "good safe", "opaque caution"];
 /// Vets for a JSON report, and asserts that no temporary file is left.
 fn vet(repo: &Repo, arguments: &str) -> Run {
     let temporary = tempfile::tempdir().unwrap();
-    let run = repo.with("TMPDIR", temporary.path()).tackcheck(&format!("vet --format json {arguments}"));
+    let run = repo
+        .with(if cfg!(windows) { "TMP" } else { "TMPDIR" }, temporary.path())
+        .tackcheck(&format!("vet --format json {arguments}"));
     assert_eq!(fs::read_dir(&temporary).unwrap().count(), 0);
     run
 }
@@ -62,7 +64,7 @@ fn stating(size: u32, mut archive: Vec<u8>) -> Vec<u8> {
 }
 
 fn url(repo: &Repo) -> String {
-    format!("file://{}", repo.path("").display())
+    repo.url() + "/"
 }
 
 /// Makes `address` stand for `repo`.

@@ -177,8 +177,12 @@ fn show(proposal: &Proposal<'_>, committed: Option<String>) -> String {
 fn write(root: &Path, proposal: &Proposal<'_>) -> Result<()> {
     let path = proposal.finding.at.path();
     // Through any link, so that the link stays one.
-    let real = root.join(path).canonicalize().with_context(|| format!("cannot write {path}"))?;
-    ensure!(real.starts_with(root.canonicalize()?), "{path} leads outside {}, and was left alone", root.display());
+    let real = dunce::canonicalize(root.join(path)).with_context(|| format!("cannot write {path}"))?;
+    ensure!(
+        real.starts_with(dunce::canonicalize(root)?),
+        "{path} leads outside {}, and was left alone",
+        root.display()
+    );
     ensure!(fs::read(&real)? == proposal.before, "{path} has changed since it was read, and was left alone; run again");
     source::replace(&real, proposal.after)
 }

@@ -99,7 +99,7 @@ impl OutputArgs {
 fn in_repository(audited: &Path, path: &str) -> Option<String> {
     let path = std::path::absolute(path).ok()?;
     // A link is not followed to its end, since the change could have pointed it anywhere.
-    let path = path.parent()?.canonicalize().ok()?.join(path.file_name()?);
+    let path = dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?);
     paths::relative(Repository::discover(audited).ok()??.work_tree()?, &path)
 }
 

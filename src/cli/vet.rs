@@ -71,7 +71,7 @@ impl Args {
 
     fn local(&self, path: &Path) -> Result<Outcome> {
         let snapshot = source::package(path)?;
-        let (typed, real) = (path.display().to_string(), path.canonicalize()?);
+        let (typed, real) = (path.display().to_string(), dunce::canonicalize(path)?);
         let is_archive = source::is_archive(path);
         let name = match real.file_name() {
             _ if is_archive => path.file_stem(),

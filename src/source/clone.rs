@@ -48,7 +48,7 @@ fn clone_at(folder: &Path) -> Result<Option<Repository>> {
     if is_ordinary || !(git.exists() || folder.join("HEAD").is_file() && folder.join("objects").is_dir()) {
         return Ok(None);
     }
-    let folder = folder.canonicalize()?;
+    let folder = dunce::canonicalize(folder)?;
     Ok(Repository::discover(&folder)?.filter(|it| it.work_tree().is_none_or(|top| top == folder)))
 }
 

@@ -22,7 +22,7 @@ pub(crate) fn package(path: &Path) -> Result<Snapshot> {
 }
 
 fn list(path: &Path) -> Result<Snapshot> {
-    let real = path.canonicalize()?;
+    let real = dunce::canonicalize(path)?;
     let (folder, file) = match real.parent().zip(name_of(&real)).filter(|_| !real.is_dir()) {
         Some((folder, name)) => (folder, Some(name).filter(|name| !is_skill_file(name))),
         None => (real.as_path(), None),

@@ -44,7 +44,7 @@ pub(crate) fn saved_reports(paths: &[PathBuf]) -> Vec<Saved> {
         let itself = inside.is_empty().then(|| path.clone());
         for file in inside.into_iter().chain(itself) {
             let length = file.strip_prefix(path).map_or(1, |inside| inside.iter().count().max(1));
-            found.entry(file.canonicalize().unwrap_or_else(|_| file.clone())).or_insert((file, length));
+            found.entry(dunce::canonicalize(&file).unwrap_or_else(|_| file.clone())).or_insert((file, length));
         }
     }
     told_apart(found.into_values().collect())

@@ -21,6 +21,9 @@ pub const ANY_SHELL: &str = "{\n  \"permissions\": {\n    \"allow\": [\"Bash(*)\
 /// Settings with nothing to find.
 pub const HARMLESS: &str = "{\n  \"permissions\": {\n    \"allow\": [\"Bash(git status)\"]\n  }\n}\n";
 
+/// What a command needs of this process's environment. Windows opens no socket or temporary file without the others.
+const INHERITED: &[&str] = if cfg!(windows) { &["PATH", "PATHEXT", "SYSTEMROOT", "TEMP", "TMP"] } else { &["PATH"] };
+
 /// A value in the shape of a GitHub token, never issued. Each seed gives another.
 pub fn token(seed: &str) -> String {
     let alphabet: Vec<char> = ('a'..='z').chain('A'..='Z').chain('0'..='9').collect();
@@ -61,7 +64,7 @@ impl Repo {
     /// A plain folder.
     pub fn without_git() -> Self {
         let scratch = TempDir::new().unwrap();
-        let folder = scratch.path().canonicalize().unwrap().join("project");
+        let folder = dunce::canonicalize(scratch.path()).unwrap().join("project");
         let repo = Self { scratch: Rc::new(scratch), folder, variables: Vec::new() };
         fs::create_dir(&repo.folder).unwrap();
         fs::create_dir(repo.home().folder).unwrap();
@@ -87,11 +90,17 @@ impl Repo {
     /// A clone in the sibling folder `name`, made with these flags to `git clone`.
     pub fn cloned(&self, name: &str, flags: &str) -> Self {
         self.git("config uploadpack.allowFilter true");
-        let url = format!("file://{}", self.folder.display());
+        let url = self.url();
         let clone = self.at(self.folder.with_file_name(name));
         let run = Run::of(self.command("git").arg("clone").args(flags.split_whitespace()).arg(url).arg(&clone.folder));
         run.exits(0);
         clone
+    }
+
+    /// The folder as a `file:` URL.
+    pub fn url(&self) -> String {
+        let path = self.folder.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        format!("file:///{}", path.trim_start_matches('/'))
     }
 
     pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
@@ -118,12 +127,11 @@ impl Repo {
         self
     }
 
-    /// Writes an executable shell script.
-    #[cfg(unix)]
+    /// Writes an executable shell script. Git for Windows runs a hook by its first line alone.
     pub fn script(&self, path: &str, body: &str) -> &Self {
-        use std::os::unix::fs::PermissionsExt;
         self.write(path, format!("#!/bin/sh\n{body}\n"));
-        fs::set_permissions(self.path(path), fs::Permissions::from_mode(0o755)).unwrap();
+        #[cfg(unix)]
+        fs::set_permissions(self.path(path), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
         self
     }
 
@@ -166,7 +174,9 @@ impl Repo {
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.folder).stdin(Stdio::null()).env_clear();
-        command.env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", self.home().folder);
+        command.envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+        // Windows names the home folder by the second.
+        command.env("HOME", self.home().folder).env("USERPROFILE", self.home().folder);
         command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CEILING_DIRECTORIES", self.scratch.path());
         for role in ["AUTHOR", "COMMITTER"] {
             command.env(format!("GIT_{role}_NAME"), "Test").env(format!("GIT_{role}_EMAIL"), "test@example.com");

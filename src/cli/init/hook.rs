@@ -102,6 +102,6 @@ fn resolve(path: &Path) -> PathBuf {
             Component::ParentDir => _ = resolved.pop(),
             name => resolved.push(name),
         }
-        resolved.canonicalize().unwrap_or(resolved)
+        dunce::canonicalize(&resolved).unwrap_or(resolved)
     })
 }

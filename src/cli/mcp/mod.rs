@@ -122,8 +122,9 @@ impl Args {
         };
         // A scheduled run starts in the home folder, which is no project and too large to walk.
         let here = std::env::current_dir()?;
-        let is_project =
-            !std::env::home_dir().and_then(|home| home.canonicalize().ok()).is_some_and(|home| home.starts_with(&here));
+        let is_project = !std::env::home_dir()
+            .and_then(|home| dunce::canonicalize(home).ok())
+            .is_some_and(|home| home.starts_with(&here));
         if self.file.is_some() || is_project {
             let tree = source::working_tree(self.file.as_slice())?;
             let surface = Surface::of_servers(&tree.snapshot, &tree.targets, &options.policy(&tree.snapshot)?);

@@ -31,7 +31,7 @@ pub(crate) struct Tree {
 
 /// The working tree around `paths`, or around the current folder if there are none.
 pub(crate) fn working_tree(paths: &[PathBuf]) -> Result<Tree> {
-    let current = env::current_dir().and_then(fs::canonicalize).context("cannot open the current folder")?;
+    let current = env::current_dir().and_then(dunce::canonicalize).context("cannot open the current folder")?;
     let paths = if paths.is_empty() { std::slice::from_ref(&current) } else { paths };
     let places = paths.iter().map(|path| Place::find(path)).collect::<Result<Vec<_>>>()?;
 
@@ -45,7 +45,7 @@ pub(crate) fn working_tree(paths: &[PathBuf]) -> Result<Tree> {
 
     let mut walk = Walk::new(&root, repository)?;
     let is_home = |folder: &Path| {
-        env::home_dir().and_then(|home| home.canonicalize().ok()).is_some_and(|home| home.starts_with(folder))
+        env::home_dir().and_then(|home| dunce::canonicalize(home).ok()).is_some_and(|home| home.starts_with(folder))
     };
     let whole = repository.is_some() && !is_home(&root);
     if whole {
@@ -70,7 +70,7 @@ pub(crate) fn working_tree(paths: &[PathBuf]) -> Result<Tree> {
     for place in &places {
         let target = inside(&place.path).with_context(|| format!("{} is outside the root", place.path.display()))?;
         // Where the listing holds what a link leads to, that is the target and the link stays a link.
-        let real = place.path.canonicalize().ok().and_then(|real| inside(&real)).filter(|_| whole);
+        let real = dunce::canonicalize(&place.path).ok().and_then(|real| inside(&real)).filter(|_| whole);
         let target = real.unwrap_or(target);
         walk.named(&target);
         targets.push(target);
@@ -108,7 +108,7 @@ impl Place {
         let goes_up = absolute.components().any(|part| part == Component::ParentDir);
         let keep = configuration_of(&absolute).filter(|_| !goes_up).or((!named.is_dir()).then_some(&absolute));
         let resolve = keep.and_then(Path::parent).unwrap_or(&absolute);
-        let mut path = resolve.canonicalize().with_context(cannot)?;
+        let mut path = dunce::canonicalize(resolve).with_context(cannot)?;
         path.extend(absolute.strip_prefix(resolve)?);
 
         let configuration = configuration_of(&path).filter(|folder| !is_checkout_inside(folder, &path));

@@ -45,8 +45,9 @@ impl Store for Disk {
 impl Disk {
     /// A snapshot knows no absolute paths, so an absolute link that stays inside the root is read as a relative one.
     fn as_relative(&self, link: &str, target: PathBuf) -> Vec<u8> {
-        match paths::relative(&self.root, &target) {
+        match paths::relative(&self.root, dunce::simplified(&target)) {
             Some(inside) => format!("./{}{inside}", "../".repeat(link.matches('/').count())).into_bytes(),
+            None if cfg!(windows) => target.to_string_lossy().replace('\\', "/").into_bytes(),
             None => target.into_os_string().into_encoded_bytes(),
         }
     }

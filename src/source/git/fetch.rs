@@ -84,7 +84,7 @@ impl Git {
 
     /// Whether git runs in `git_folder`, and so did not come to it through a `.git`.
     fn is_inside(&self, git_folder: &str) -> bool {
-        self.folder.join(git_folder).canonicalize().ok().is_none_or(|it| self.folder.starts_with(it))
+        dunce::canonicalize(self.folder.join(git_folder)).ok().is_none_or(|it| self.folder.starts_with(it))
     }
 }
 

@@ -47,10 +47,10 @@ impl Repository {
 
     /// The repository that holds `folder`, if any does.
     pub(crate) fn discover(folder: &Path) -> Result<Option<Self>> {
-        let folder = folder.canonicalize().with_context(|| format!("cannot open {}", folder.display()))?;
+        let folder = dunce::canonicalize(folder).with_context(|| format!("cannot open {}", folder.display()))?;
         // Git tells a hook of its repository and index through the environment. That says nothing of other folders.
         if REPOSITORY_VARIABLES.iter().any(|name| env::var_os(name).is_some()) {
-            let current = env::current_dir()?.canonicalize()?;
+            let current = dunce::canonicalize(env::current_dir()?)?;
             let holds = |it: &Self| folder == current || it.work_tree().is_some_and(|root| folder.starts_with(root));
             if let Some(repository) = Self::load(&current, true)?.filter(holds) {
                 return Ok(Some(repository));
@@ -77,7 +77,7 @@ impl Repository {
                 command.locate().with_context(|| format!("cannot read the repository at {}", folder.display()))?
             }
         };
-        let work_tree = work_tree.map(|root| root.canonicalize().unwrap_or(root));
+        let work_tree = work_tree.map(|root| dunce::canonicalize(&root).unwrap_or(root));
         // `commit -a` and `commit PATH` stage into a temporary index, named from the top of the work tree.
         let index_file = match env::var_os("GIT_INDEX_FILE").filter(|_| from_environment) {
             Some(file) => work_tree.as_deref().unwrap_or(folder).join(file),
@@ -101,7 +101,7 @@ impl Repository {
 
     /// Where `folder` lies in the work tree: empty at its top, outside it and in a bare repository.
     pub(crate) fn prefix(&self, folder: &Path) -> String {
-        let inside = || paths::relative(self.work_tree()?, &folder.canonicalize().ok()?);
+        let inside = || paths::relative(self.work_tree()?, &dunce::canonicalize(folder).ok()?);
         inside().unwrap_or_default()
     }
 

@@ -56,9 +56,9 @@ impl Installed {
 
 pub(crate) fn installed() -> Result<Installed> {
     let home = env::home_dir().context("cannot tell where the home folder is: set HOME")?;
-    let home = home.canonicalize().with_context(|| format!("cannot open the home folder {}", home.display()))?;
+    let home = dunce::canonicalize(&home).with_context(|| format!("cannot open the home folder {}", home.display()))?;
     let folders: Vec<_> = FOLDERS.iter().map(|folder| (folder, locate(folder, &home))).collect();
-    let private = folders.iter().filter_map(|(_, place)| place.canonicalize().ok()).chain([home.clone()]);
+    let private = folders.iter().filter_map(|(_, place)| dunce::canonicalize(place).ok()).chain([home.clone()]);
     let mut search = Search {
         mounts: Mounts::new(private.collect()),
         configuration: BTreeMap::new(),

@@ -53,7 +53,7 @@ impl Mounts {
 
     /// Where `place` really is, if there is something there that may be audited.
     pub(super) fn resolve(&mut self, path: &str, place: &Path) -> Option<PathBuf> {
-        let reason = match (place.canonicalize(), fs::read_link(place)) {
+        let reason = match (dunce::canonicalize(place), fs::read_link(place)) {
             (Ok(real), _) if self.private.iter().any(|folder| folder.starts_with(&real)) => {
                 "it leads to a folder that holds logins and transcripts".to_owned()
             }
@@ -123,7 +123,7 @@ impl Mounts {
     /// Mounts somebody else's folder, whose links to anything outside it stay links.
     pub(super) fn package(&mut self, root: &str, real: &Path) {
         // Some dotfile managers link a skill file by file.
-        let origin = real.join("SKILL.md").canonicalize().ok().filter(|page| page.ends_with("SKILL.md"));
+        let origin = dunce::canonicalize(real.join("SKILL.md")).ok().filter(|page| page.ends_with("SKILL.md"));
         let origin = origin.as_deref().and_then(Path::parent);
         let origin = origin.filter(|origin| self.private.iter().all(|folder| !folder.starts_with(origin)));
         let listing = match source::package(real) {
@@ -136,7 +136,8 @@ impl Mounts {
         };
         for entry in listing.entries() {
             let path = paths::child(root, &entry.path);
-            let target = (entry.kind == EntryKind::Link).then(|| real.join(&entry.path).canonicalize().ok()).flatten();
+            let target =
+                (entry.kind == EntryKind::Link).then(|| dunce::canonicalize(real.join(&entry.path)).ok()).flatten();
             match target.filter(|target| !target.starts_with(real)) {
                 Some(target) if target.is_file() && origin.is_some_and(|origin| target.starts_with(origin)) => {
                     self.file(&path, target);
