@@ -39,6 +39,9 @@ inputs:
     description: The model to ask
   review-budget:
     description: The most tokens that the review may spend
+  prebuilt:
+    description: Whether to download the released binary of this version. If `false`, it is built from source.
+    default: "true"
 
 outputs:
   grade:
@@ -63,11 +66,26 @@ runs:
     - name: Look for tackcheck
       id: find
       shell: bash
+      env:
+        PREBUILT: ${{ inputs.prebuilt }}
+        # Empty for a copy in the workspace, which has no releases.
+        REPOSITORY: ${{ github.action_repository }}
       run: |
-        if ! command -v tackcheck >/dev/null; then
+        case $PREBUILT in
+          true | True | TRUE | "") ;;
+          false | False | FALSE) REPOSITORY= ;;
+          *) echo "::error::prebuilt must be true or false"; exit 2 ;;
+        esac
+        if command -v tackcheck >/dev/null; then exit; fi
+        cd "$GITHUB_ACTION_PATH"
+        # An earlier step may have used another version of this action.
+        rm -rf "$RUNNER_TEMP/tackcheck"
+        if [ -n "$REPOSITORY" ]; then
+          bash scripts/release.sh fetch "$GITHUB_SERVER_URL/$REPOSITORY/releases" "$RUNNER_TEMP/tackcheck/bin"
+        fi
+        if [ ! -x "$RUNNER_TEMP/tackcheck/bin/tackcheck" ]; then
           # hashFiles() sees only the workspace, which this action is not in.
-          cd "$GITHUB_ACTION_PATH"
-          sources=$(find Cargo.toml Cargo.lock src -type f | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
+          sources=$(bash scripts/release.sh sources)
           echo "build=tackcheck-$RUNNER_OS-${ImageOS:-}-$RUNNER_ARCH-$sources" >>"$GITHUB_OUTPUT"
         fi
 
