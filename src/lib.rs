@@ -30,5 +30,5 @@ pub use cli::run;
 pub use grade::Grade;
 pub use report::Report;
 
-/// The stack of every thread that analyses code. Nesting is bounded, but the bounds multiply.
-const STACK_BYTES: usize = 256 << 20;
+/// The stack of every thread that analyses code: several times what the deepest nesting within the limits takes.
+const STACK_BYTES: usize = 32 << 20;

@@ -1,6 +1,5 @@
 //! `tackcheck accept`: records findings in the policy file, so that they no longer count.
 
-use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -106,7 +105,7 @@ pub(super) fn outstanding(root: &Path) -> Result<usize> {
 fn read(file: &Path) -> Result<Ledger> {
     // A link in a repository from elsewhere must not decide what is copied into it.
     ensure!(!file.is_symlink(), "it must be a file, not a link");
-    match fs::read_to_string(file) {
+    match source::read_to_string(file) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ledger::parse(""),
         text => Ledger::parse(&text?),
     }

@@ -18,8 +18,16 @@ mod vet;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use clap::{Parser, Subcommand};
+
+use crate::report::visible;
+use crate::source::{budget, interrupt};
+
+/// How often a run is checked against its budget. Most are over before the first check.
+const WATCH: Duration = Duration::from_millis(10);
 
 /// Audits the files that decide what an AI coding agent may run, read and trust.
 ///
@@ -80,19 +88,40 @@ impl Outcome {
 
 /// Runs the `tackcheck` command with this process's arguments.
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+    interrupt::survive_size_limit();
+    let cli = Cli::try_parse().unwrap_or_else(|error| {
+        // The error quotes the argument, which may be the name of a stranger's file.
+        if error.use_stderr() && std::env::args_os().any(|word| word.to_string_lossy().contains(char::is_control)) {
+            note(error.to_string().trim_end());
+            interrupt::exit(2);
+        }
+        error.exit()
+    });
     let command = cli.command.unwrap_or(Command::Scan(cli.scan));
-    let worker = std::thread::Builder::new().stack_size(crate::STACK_BYTES).spawn(|| command.run());
-    // A panic has printed its message already, and must not be mistaken for a verdict.
-    match worker
-        .map_err(anyhow::Error::from)
-        .and_then(|worker| worker.join().unwrap_or_else(|_| Err(anyhow::anyhow!("internal error"))))
-    {
+    match supervise(command) {
         Ok(Outcome::Passed) => ExitCode::SUCCESS,
         Ok(Outcome::Failed) => ExitCode::from(1),
         Err(error) => {
             note(format_args!("tackcheck: {error:#}"));
             ExitCode::from(2)
+        }
+    }
+}
+
+/// Runs `command` on a thread with a large stack, and ends the process if it outgrows its budget.
+fn supervise(command: Command) -> anyhow::Result<Outcome> {
+    let (sender, result) = mpsc::channel();
+    std::thread::Builder::new().stack_size(crate::STACK_BYTES).spawn(move || sender.send(command.run()))?;
+    loop {
+        match result.recv_timeout(WATCH) {
+            Ok(outcome) => return outcome,
+            // A panic has printed its message already, and must not be mistaken for a verdict.
+            Err(RecvTimeoutError::Disconnected) => anyhow::bail!("internal error"),
+            Err(RecvTimeoutError::Timeout) => {}
+        }
+        if let Some(excess) = budget::excess() {
+            note(format_args!("tackcheck: {excess}"));
+            interrupt::exit(2);
         }
     }
 }
@@ -118,9 +147,10 @@ impl Command {
     }
 }
 
-/// Says something on standard error. If even that fails, there is nobody left to tell.
+/// Says something on standard error, with nothing in it for a terminal to obey. If even that fails, there is nobody left to tell.
 fn note(message: impl std::fmt::Display) {
-    let _ = writeln!(anstream::stderr(), "{message}");
+    let lines: Vec<_> = message.to_string().split('\n').map(visible).collect();
+    let _ = writeln!(io::stderr(), "{}", lines.join("\n"));
 }
 
 /// Asks a question whose default answer is no; `None` if there is no terminal to ask on.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::ValueEnum;
 
 use super::Outcome;
@@ -12,7 +12,7 @@ use crate::audit::Options;
 use crate::grade::Grade;
 use crate::policy::{Policy, Trust};
 use crate::report::{Format, Gate, Report, Style};
-use crate::source::{Repository, paths};
+use crate::source::{self, Repository, paths};
 use crate::syntax::File;
 
 #[derive(clap::Args)]
@@ -89,7 +89,7 @@ impl OutputArgs {
         for (format, path) in &self.output {
             let mut plain = anstream::StripStream::new(Vec::new());
             write(*format, style, &mut plain)?;
-            std::fs::write(path, plain.into_inner()).with_context(|| format!("cannot write {}", path.display()))?;
+            source::write(path, &plain.into_inner())?;
         }
         Ok(())
     }
@@ -104,7 +104,7 @@ fn in_repository(audited: &Path, path: &str) -> Option<String> {
 }
 
 pub(super) fn read_policy(path: &str) -> Result<Arc<Policy>> {
-    Ok(Arc::new(Policy::parse(&File::decode(path, &std::fs::read(path)?))?))
+    Ok(Arc::new(Policy::parse(&File::decode(path, &source::read(Path::new(path))?))?))
 }
 
 fn parse_output(value: &str) -> Result<(Format, PathBuf), String> {

@@ -59,6 +59,8 @@ pub(super) struct Machine<'a> {
     steps: usize,
     /// How deep the interpreters of scripts are, in all, since they share one stack.
     pub(super) script_depth: usize,
+    /// The same for shells.
+    pub(super) shell_depth: usize,
 }
 
 impl<'a> Machine<'a> {
@@ -79,6 +81,7 @@ impl<'a> Machine<'a> {
             nesting: 0,
             steps: 0,
             script_depth: 0,
+            shell_depth: 0,
         }
     }
 

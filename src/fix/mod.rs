@@ -3,7 +3,7 @@
 #[cfg(test)]
 mod tests;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -20,6 +20,9 @@ use crate::{audit, rules};
 
 /// Folders of other people's packages, which the next update would overwrite.
 const THIRD_PARTY: &[&str] = &["node_modules/", "plugins/cache/", "plugins/marketplaces/", "site-packages/"];
+
+/// Each repair reads its file again, and so does each proof. One run reads one file for this many bytes.
+const MAX_BYTES_REREAD: usize = 8 << 20;
 
 pub(crate) struct Session<'a> {
     /// With every repair so far.
@@ -52,6 +55,21 @@ pub(crate) struct Left {
     pub(crate) refused: Vec<String>,
 }
 
+/// How far the repairs of one file have come.
+#[derive(Default)]
+struct Progress {
+    declined: HashSet<String>,
+    bytes_reread: usize,
+}
+
+impl Progress {
+    /// Counts one more reading of the file of `finding`; `false` past the limit.
+    fn may_reread(&mut self, finding: &Finding) -> bool {
+        self.bytes_reread += finding.at.file().text().len();
+        self.bytes_reread <= MAX_BYTES_REREAD
+    }
+}
+
 impl Session<'_> {
     /// Offers each repair in `targets` to `take`, which says whether it was made.
     pub(crate) fn run(
@@ -61,20 +79,23 @@ impl Session<'_> {
     ) -> Result<Left> {
         let surface = Surface::within(&self.snapshot, targets, true, &self.policy);
         let workshop = self.workshop(&surface);
-        let repairable = self
-            .open_findings(&surface)
-            .into_iter()
-            .filter(|finding| repair::propose(finding, &workshop, self.allows_unsafe).is_some());
-        let mut paths: Vec<_> = repairable.map(|finding| finding.at.path().to_owned()).collect();
+        let (mut paths, mut searched) = (BTreeSet::new(), HashMap::<_, Progress>::new());
+        for finding in self.open_findings(&surface).iter().filter(|finding| repair::may_have(finding)) {
+            let path = finding.at.path();
+            if !paths.contains(path)
+                && (!searched.entry(path.to_owned()).or_default().may_reread(finding)
+                    || repair::propose(finding, &workshop, self.allows_unsafe).is_some())
+            {
+                paths.insert(path.to_owned());
+            }
+        }
         paths.retain(|path| !THIRD_PARTY.iter().any(|folder| path.contains(folder)));
-        paths.sort();
-        paths.dedup();
         let mut left = Left::default();
         for path in paths {
-            let mut declined = HashSet::new();
+            let mut progress = Progress::default();
             // Each repair moves every span after it, so the file is read again for the next.
             let rest = loop {
-                if let Some(rest) = self.step(&path, targets, &mut declined, take)? {
+                if let Some(rest) = self.step(&path, targets, &mut progress, take)? {
                     break rest;
                 }
             };
@@ -89,19 +110,25 @@ impl Session<'_> {
         &mut self,
         path: &str,
         targets: &[String],
-        declined: &mut HashSet<String>,
+        progress: &mut Progress,
         take: &mut dyn FnMut(&Proposal<'_>) -> Result<bool>,
     ) -> Result<Option<Left>> {
         let surface = self.around(&self.snapshot, path, targets);
         let presenter = Presenter::new(surface.files().map(|(file, _)| file));
         let mut left = Left::default();
-        for finding in self.open_findings(&surface).iter().filter(|finding| finding.at.path() == path) {
+        let findings = self.open_findings(&surface);
+        for finding in findings.iter().filter(|finding| finding.at.path() == path && repair::may_have(finding)) {
             let identity = format!("{} {}", finding.rule, finding.substance);
-            let Some(repair) = repair::propose(finding, &self.workshop(&surface), self.allows_unsafe)
-                .filter(|_| !declined.contains(&identity))
-            else {
+            if progress.declined.contains(&identity) {
                 continue;
-            };
+            }
+            if !progress.may_reread(finding) {
+                let limit = MAX_BYTES_REREAD >> 20;
+                let note = format!("{path}: stopped at the limit of {limit} MiB read again for one file; run again");
+                left.refused.push(presenter.redact(&note));
+                break;
+            }
+            let Some(repair) = repair::propose(finding, &self.workshop(&surface), self.allows_unsafe) else { continue };
             if repair.edits.is_empty() {
                 left.refused.extend(repair.advice.iter().map(|advice| presenter.redact(&format!("{path}: {advice}"))));
                 continue;
@@ -123,7 +150,7 @@ impl Session<'_> {
                         self.snapshot = snapshot;
                         return Ok(None);
                     }
-                    declined.insert(identity);
+                    progress.declined.insert(identity);
                 }
                 Err(cause) => left.refused.push(presenter.redact(&format!(
                     "{path}:{}: cannot {}: {cause}",
@@ -174,7 +201,9 @@ impl Session<'_> {
             .get(path)
             .and_then(|entry| self.snapshot.read(entry).ok())
             .ok_or("the file cannot be read")?;
-        let mark = before.strip_suffix(file.text().as_bytes()).ok_or("the file is not UTF-8")?;
+        let mark = before
+            .strip_suffix(file.text().as_bytes())
+            .ok_or("the file is not UTF-8, or ends a line with a lone carriage return")?;
         let edited = repair::apply(file, &repair.edits).ok_or("its edits overlap")?;
         let after = [mark, edited.as_bytes()].concat();
         let snapshot = self.snapshot.overlaid(HashMap::from([(path.to_owned(), after.clone())]));

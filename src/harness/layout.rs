@@ -7,6 +7,9 @@ use crate::model::Kind;
 pub(crate) trait Neighbours {
     /// The text of the file at `path`, if there is one.
     fn text(&self, path: &str) -> Option<String>;
+
+    /// Whether the file at `path` is too large for its shape to be known.
+    fn is_too_large(&self, path: &str) -> bool;
 }
 
 pub(super) struct Pattern {
@@ -58,14 +61,13 @@ impl Pattern {
                     .find_map(|folder| strip_suffix(folder, folders))?
             }
         };
-        let proven = match self.proof {
-            Proof::None => true,
-            Proof::Shape(shape) => neighbours.text(path).is_some_and(|text| shape(&text)),
-            Proof::Beside(other, shape) => {
-                neighbours.text(&crate::source::paths::join(root, other)?).is_some_and(|text| shape(&text))
-            }
+        let (witness, shape) = match self.proof {
+            Proof::None => return Some(root),
+            Proof::Shape(shape) => (path.to_owned(), shape),
+            Proof::Beside(other, shape) => (crate::source::paths::join(root, other)?, shape),
         };
-        proven.then_some(root)
+        // Padding a file must not be a way to have it taken for something else.
+        neighbours.text(&witness).map_or_else(|| neighbours.is_too_large(&witness), |text| shape(&text)).then_some(root)
     }
 
     /// Whether `folder` is one of the folders on this pattern's way to its files.

@@ -124,6 +124,11 @@ pub(crate) fn shapeless(path: &str) -> (Role, Reader) {
     (Role { harness: claude::HARNESS.name, root, kind: Kind::Bundled }, shapes::bundled)
 }
 
+/// The role and reader of a file that the user named and that cannot be read. It might declare anything, servers too.
+pub(crate) fn unread(path: &str) -> (Role, Reader) {
+    (Role { kind: Kind::Mcp, ..shapeless(path).0 }, shapes::nothing)
+}
+
 /// The role and reader of a link that stands where a harness expects a folder, and cannot be followed.
 pub(crate) fn linked_folder(path: &str) -> (Role, Reader) {
     (Role { harness: claude::HARNESS.name, root: path.to_owned(), kind: Kind::Bundled }, shapes::nothing)

@@ -2,15 +2,14 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::process::{self, Child, Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{fs, io};
 
 use anyhow::{Context, Result, anyhow};
 use tempfile::TempDir;
 
-/// What a shell reports for a program ended by Ctrl-C.
-const INTERRUPTED: i32 = 130;
+use crate::source::interrupt;
 
 /// A signal runs no destructor, so its handler finds here what there is to undo.
 static LIVE: Mutex<Live> = Mutex::new(Live { folder: None, writer: None });
@@ -20,16 +19,16 @@ struct Live {
     writer: Option<Child>,
 }
 
-/// A process has one at most, since it has one signal handler.
+/// A process has one at most.
 pub(super) struct Scratch(PathBuf);
 
 impl Scratch {
     pub(super) fn new() -> Result<Self> {
-        ctrlc::set_handler(|| {
+        interrupt::before_exit(|| {
             // The lock is held to the end, so that nothing new is started.
             let mut live = live();
             live.clear();
-            process::exit(INTERRUPTED);
+            std::mem::forget(live);
         })?;
         let mut live = live();
         let folder = TempDir::with_prefix("tackcheck-").context("cannot make a temporary folder")?;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::civil::Date;
 
+use super::glob::WILD;
 use super::{Acceptance, CustomRule, Glob, Level, PATH, Policy, Stated, Target};
 use crate::change::{self, Change, Direction, Kind, Risk};
 use crate::finding::Severity;
@@ -15,6 +16,9 @@ use crate::syntax::{File, Span};
 
 /// Comparing the levels of one rule takes cubic time, so any change to more than this many counts as looser.
 const LONGEST_REASONED: usize = 64;
+
+/// Entries of one list set against entries of the other. Those that are left over count as looser.
+const MAX_COMPARISONS: usize = 1_000_000;
 
 /// How `head` loosens and tightens `base`, on `today`.
 pub(crate) fn compare(base: &Policy, head: &Policy, today: Date) -> Vec<Change> {
@@ -180,14 +184,20 @@ impl Slack<'_> {
     fn acceptances(&mut self, today: Date) {
         let last_day = |entry: &Acceptance| entry.until.unwrap_or(Date::MAX);
         let worst = |entry: &Acceptance| entry.severity.unwrap_or(Severity::Critical);
+        let twins: BTreeMap<_, _> =
+            self.strict.accepted.iter().map(|it| (acceptance_key(&it.value), &it.value)).collect();
+        let mut budget = 0..MAX_COMPARISONS;
         let mut known: BTreeMap<&str, Vec<&Acceptance>> = BTreeMap::new();
         for entry in &self.strict.accepted {
             known.entry(subject(&entry.value).0).or_default().push(&entry.value);
         }
         for Stated { value: entry, at } in self.loose.accepted.iter().filter(|it| last_day(&it.value) >= today) {
             let (name, path) = subject(entry);
-            let mut alike = known.get(name).into_iter().flatten();
-            if !alike
+            let alike = known.get(name).into_iter().flatten().zip(&mut budget).map(|(it, _)| it);
+            if !twins
+                .get(&acceptance_key(entry))
+                .into_iter()
+                .chain(alike)
                 .any(|it| last_day(it) >= last_day(entry) && worst(it) >= worst(entry) && reaches(subject(it).1, path))
             {
                 let what = if path.is_some() { "every" } else { "the finding" };
@@ -207,9 +217,17 @@ fn subject(entry: &Acceptance) -> (&str, Option<&Glob>) {
     }
 }
 
-/// The items of `these` that none of `those` covers.
+fn acceptance_key(entry: &Acceptance) -> (&str, Option<&str>) {
+    let (name, path) = subject(entry);
+    (name, path.map(Glob::as_str))
+}
+
+/// The items of `these` that none of `those` covers. One that is written the same in both needs no search.
 fn beyond<'a, T>(these: &'a [Stated<T>], those: &[Stated<T>], covers: impl Fn(&T, &T) -> bool) -> Vec<&'a Stated<T>> {
-    these.iter().filter(|this| !those.iter().any(|that| covers(&that.value, &this.value))).collect()
+    let twins: BTreeMap<_, _> = those.iter().map(|that| (that.at.text(), &that.value)).collect();
+    let changed = these.iter().filter(|this| twins.get(this.at.text()).is_none_or(|twin| !covers(twin, &this.value)));
+    let mut budget = 0..MAX_COMPARISONS;
+    changed.filter(|this| !those.iter().zip(&mut budget).any(|(that, _)| covers(&that.value, &this.value))).collect()
 }
 
 fn place(glob: Option<&Glob>) -> String {
@@ -227,25 +245,17 @@ fn is_everything(glob: &Glob) -> bool {
 
 /// Whether `outer` certainly covers all that `inner` does.
 fn contains(outer: &Glob, inner: &Glob) -> bool {
-    let (fixed, folder) = (fixed_part(inner), bare(outer));
+    let (fixed, folder) = (inner.fixed_part(), bare(outer));
     let is_folder = !folder.contains(WILD) && fixed.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'));
     bare(outer) == bare(inner) || is_everything(outer) || is_folder || !fixed.is_empty() && outer.covers(fixed)
 }
 
 /// Whether some file might fit both.
 fn may_meet(one: &Glob, other: &Glob) -> bool {
-    fixed_part(one).split_terminator('/').zip(fixed_part(other).split_terminator('/')).all(|(a, b)| a == b)
+    one.fixed_part().split_terminator('/').zip(other.fixed_part().split_terminator('/')).all(|(a, b)| a == b)
 }
-
-const WILD: [char; 5] = ['*', '?', '[', '{', '\\'];
 
 /// Without the endings that say only "and all inside it".
 fn bare(glob: &Glob) -> &str {
     glob.as_str().trim_end_matches("/*").trim_end_matches("/**")
-}
-
-/// The file or folder that holds all that `glob` fits.
-fn fixed_part(glob: &Glob) -> &str {
-    let text = glob.as_str();
-    text.find(WILD).map_or(text, |wild| &text[..text[..wild].rfind('/').unwrap_or(0)])
 }

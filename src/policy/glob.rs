@@ -7,10 +7,13 @@ use globset::{GlobBuilder, GlobSet};
 
 use crate::source::paths;
 
+pub(super) const WILD: [char; 5] = ['*', '?', '[', '{', '\\'];
+
 /// A glob from the root, in which `*` stops at a slash. One that fits a folder fits all inside it.
 #[derive(Clone, Debug)]
 pub(crate) struct Glob {
     glob: globset::Glob,
+    fixed_length: usize,
     /// Compiled when first needed, since most entries of a long policy never are.
     matcher: OnceLock<Option<GlobSet>>,
 }
@@ -19,7 +22,8 @@ impl Glob {
     pub(crate) fn new(pattern: &str) -> Result<Self, globset::Error> {
         let pattern = pattern.trim_start_matches("./").trim_matches('/');
         let glob = GlobBuilder::new(pattern).literal_separator(true).backslash_escape(true).build()?;
-        Ok(Self { glob, matcher: OnceLock::new() })
+        let fixed_length = pattern.find(WILD).map_or(pattern.len(), |wild| pattern[..wild].rfind('/').unwrap_or(0));
+        Ok(Self { glob, fixed_length, matcher: OnceLock::new() })
     }
 
     pub(crate) fn as_str(&self) -> &str {
@@ -28,7 +32,14 @@ impl Glob {
 
     /// Whether it fits `path`, or a folder that holds it.
     pub(crate) fn covers(&self, path: &str) -> bool {
-        self.matches(path) || paths::ancestors(path).any(|folder| !folder.is_empty() && self.matches(folder))
+        // Most entries of a long list are dismissed here, and never compiled.
+        path.starts_with(self.fixed_part())
+            && (self.matches(path) || paths::ancestors(path).any(|folder| !folder.is_empty() && self.matches(folder)))
+    }
+
+    /// The file or folder that holds all that it fits.
+    pub(super) fn fixed_part(&self) -> &str {
+        &self.as_str()[..self.fixed_length]
     }
 
     pub(crate) fn matches(&self, name: &str) -> bool {

@@ -25,6 +25,9 @@ const VERSION: i64 = 1;
 /// Of one compiled pattern, in bytes. The time that a search takes grows with it.
 const LARGEST_PATTERN: usize = 1 << 20;
 
+/// Each is compiled, and searched for in every file.
+const MAX_CUSTOM_RULES: usize = 1000;
+
 const FINGERPRINT_DIGITS: usize = 16;
 
 /// A longer word is no misspelling.
@@ -167,6 +170,11 @@ impl Reader<'_> {
     }
 
     fn custom_rule(&mut self, rule: &written::CustomRule) -> Result<Stated<CustomRule>> {
+        if self.custom_ids.len() == MAX_CUSTOM_RULES {
+            return Err(
+                self.error(rule.id.span(), format_args!("custom rules are past the limit of {MAX_CUSTOM_RULES}"))
+            );
+        }
         let id = rule.id.get_ref();
         if id.is_empty() || !id.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-')) {
             return Err(self.error(rule.id.span(), format_args!("`{id}` is not a kebab-case id such as `no-staging`")));

@@ -71,6 +71,11 @@ impl Repair {
     }
 }
 
+/// Whether any finding of its rule has a repair, which is known without reading the file.
+pub(crate) fn may_have(finding: &Finding) -> bool {
+    REPAIRERS.iter().any(|(rule, _)| *rule == finding.rule)
+}
+
 /// A repair for `finding`, if there is one; a safe one by choice, unless it `allows_unsafe`.
 /// Text that a server supplied is in no file, and has none.
 pub(crate) fn propose(finding: &Finding, workshop: &Workshop<'_>, allows_unsafe: bool) -> Option<Repair> {

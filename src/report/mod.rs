@@ -30,6 +30,7 @@ pub(crate) use overview::Overview;
 pub(crate) use packages::{Purpose, Vetted};
 pub(crate) use present::Presenter;
 pub(crate) use servers::{Ignored, Listed};
+pub(crate) use visible::visible;
 
 /// What was audited.
 #[derive(Clone, Debug, PartialEq, Eq)]

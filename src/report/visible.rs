@@ -10,7 +10,7 @@ const FLAGS: [&str; 3] = [
 ];
 
 /// `text` with each such character, line ends too, written as `<U+202E>`.
-pub(super) fn visible(text: &str) -> String {
+pub(crate) fn visible(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     let mut rest = text;
     while let Some(current) = rest.chars().next() {

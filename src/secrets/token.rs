@@ -45,6 +45,8 @@ fn starts_a_word(before: &str, prefix: &str) -> bool {
     let by_chance = prefix.len() <= 3 || prefix.bytes().all(|byte| byte.is_ascii_alphanumeric());
     match before.as_bytes() {
         [.., b'%', high, low] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => true,
+        // A colour code, as in a pasted log.
+        [.., b'm'] if before.as_bytes().iter().rev().take(20).any(|&byte| byte == 0x1b) => true,
         [.., last] if last.is_ascii_alphanumeric() => false,
         _ => {
             !by_chance

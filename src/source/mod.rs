@@ -1,14 +1,17 @@
 //! The files to audit: a working tree, the index, a commit or a package, behind one interface.
 
 mod archive;
+pub(crate) mod budget;
 mod checkout;
 mod clone;
 mod diff;
 mod disk;
 mod git;
 mod installed;
+pub(crate) mod interrupt;
 mod package;
 pub(crate) mod paths;
+mod read;
 mod reports;
 mod snapshot;
 mod usage;
@@ -25,7 +28,8 @@ pub(crate) use git::{Fetch, Repository, range, staged};
 pub(crate) use installed::Installed;
 pub(crate) use installed::{installed, without_login};
 pub(crate) use package::{is_skill_file, package};
+pub(crate) use read::{read, read_to_string};
 pub(crate) use reports::saved_reports;
 pub(crate) use snapshot::{Entry, EntryKind, Snapshot, Store, Unreadable};
 pub(crate) use usage::Usage;
-pub(crate) use write::replace;
+pub(crate) use write::{replace, write};

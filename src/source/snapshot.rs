@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Repository, paths};
+use super::{Repository, budget, is_configuration, paths};
 
 /// A larger file is not read. The largest among 120 public repositories' agent files is 169 KB.
 pub(crate) const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -58,7 +58,7 @@ impl fmt::Display for Unreadable {
             Self::Missing => f.write_str("it does not exist"),
             Self::TooLarge { .. } => write!(f, "it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20),
             Self::Outside(target) => write!(f, "it links to {target}, outside what is audited"),
-            Self::LinkLoop => f.write_str("its links form a loop"),
+            Self::LinkLoop => write!(f, "its links form a loop, or a chain past the limit of {MAX_LINK_HOPS}"),
             Self::Failed(cause) => f.write_str(cause),
         }
     }
@@ -86,6 +86,7 @@ pub(crate) struct Snapshot {
     /// Shared between the two sides of a change that adds and deletes nothing.
     entries: Arc<Vec<Entry>>,
     store: Arc<dyn Store>,
+    own_folder: Option<Arc<str>>,
 }
 
 impl Snapshot {
@@ -95,7 +96,15 @@ impl Snapshot {
     }
 
     pub(super) fn sorted(entries: Arc<Vec<Entry>>, store: Arc<dyn Store>) -> Self {
-        Self { entries, store }
+        let root = store.repository().and_then(|repository| repository.work_tree()?.file_name()?.to_str());
+        // An organisation's `.github` repository is not anybody's `.github` folder.
+        let own_folder = root.filter(|name| is_configuration(name) && *name != ".github").map(Arc::from);
+        Self { entries, store, own_folder }
+    }
+
+    /// The name of the root, if it is itself a configuration folder, such as a `~/.claude` kept in git.
+    pub(crate) fn own_folder(&self) -> Option<&str> {
+        self.own_folder.as_deref()
     }
 
     /// The same listing, with `edits` in place of some files' bytes.
@@ -134,7 +143,7 @@ impl Snapshot {
     }
 
     pub(crate) fn read(&self, entry: &Entry) -> Result<Vec<u8>, Unreadable> {
-        self.store.read(entry)
+        self.store.read(entry).inspect(|content| budget::count(&entry.path, content.len()))
     }
 
     /// Runs `load`, which reads files. A partial clone fetches those that it lacks in batches, and runs it again.
@@ -149,8 +158,10 @@ impl Snapshot {
     /// Where `path` leads once every link on the way is followed; nothing need exist there.
     /// `visit` is told of each path that could have changed the answer.
     pub(crate) fn resolve(&self, path: &str, mut visit: impl FnMut(&str)) -> Result<String, Unreadable> {
-        let mut path = path.to_owned();
-        for _ in 0..MAX_LINK_HOPS {
+        // Commands name a script from the folder above: `~/.claude/hooks/check.sh`.
+        let from_above = self.own_folder().and_then(|own| paths::below(own, path)).filter(|_| self.get(path).is_none());
+        let mut path = from_above.unwrap_or(path).to_owned();
+        for _ in 0..=MAX_LINK_HOPS {
             let ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
             let mut on_the_way = ends.map(|end| &path[..end]).inspect(|step| visit(step));
             let Some(link) = on_the_way.find_map(|step| self.get(step).filter(|entry| entry.kind == EntryKind::Link))

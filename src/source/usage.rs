@@ -34,7 +34,7 @@ impl Usage {
 
     /// From the saved output of `hermes logs`.
     pub(crate) fn from_log(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let bytes = super::read(path).with_context(|| format!("cannot read {}", path.display()))?;
         Ok(Self::parse(&encoding_rs::UTF_8.decode(&bytes).0, cutoff().strftime("%F").to_string().parse()?))
     }
 

@@ -1,14 +1,17 @@
 //! The one way in which a file is written.
 
 use std::fs;
-use std::io::Write;
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use super::interrupt::Hold;
+
 /// Leaves either the old file or the new one, whatever interrupts it.
 pub(crate) fn replace(file: &Path, content: &[u8]) -> Result<()> {
     let write = || -> Result<()> {
+        let _hold = Hold::new()?;
         let folder = file.parent().unwrap_or(Path::new("."));
         // Made like any new file, since a temporary one is readable by its owner alone.
         let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
@@ -21,4 +24,18 @@ pub(crate) fn replace(file: &Path, content: &[u8]) -> Result<()> {
         Ok(())
     };
     write().with_context(|| format!("cannot write {}", file.display()))
+}
+
+/// Writes to a place that the user named: as [`replace`] does, unless the file can only be written into.
+pub(crate) fn write(file: &Path, content: &[u8]) -> Result<()> {
+    let in_place = || fs::write(file, content).with_context(|| format!("cannot write {}", file.display()));
+    // A device, a pipe, or a link such as /dev/stdout.
+    if file.symlink_metadata().is_ok_and(|metadata| !metadata.is_file() || metadata.permissions().readonly()) {
+        return in_place();
+    }
+    replace(file, content).or_else(|error| match error.downcast_ref().map(io::Error::kind) {
+        // A file that is mounted by itself, or whose folder is another's.
+        Some(ErrorKind::PermissionDenied | ErrorKind::ResourceBusy | ErrorKind::ReadOnlyFilesystem) => in_place(),
+        _ => Err(error),
+    })
 }

@@ -43,6 +43,11 @@ impl Neighbours for Snapshot {
         let entry = self.get(&self.resolve(path, |_| ()).ok()?)?;
         Some(File::decode(path, &self.read(entry).ok()?).text().to_owned())
     }
+
+    fn is_too_large(&self, path: &str) -> bool {
+        let entry = self.resolve(path, |_| ()).ok().and_then(|path| self.get(&path));
+        entry.is_some_and(|entry| matches!(self.read(entry), Err(Unreadable::TooLarge { .. })))
+    }
 }
 
 impl<'a> Discovery<'a> {
@@ -54,7 +59,7 @@ impl<'a> Discovery<'a> {
             entrances: BTreeMap::new(),
             skipped: Vec::new(),
         };
-        discovery.walk("", "", None, 0);
+        discovery.walk("", snapshot.own_folder().unwrap_or_default(), None, 0);
         discovery.add_components();
         discovery.add_bundles();
         discovery
@@ -67,7 +72,16 @@ impl<'a> Discovery<'a> {
             role.is_some_and(|(role, _)| role.kind == Kind::Settings)
         };
         let inside = |name| paths::join(path, name).unwrap_or_default();
-        if self.snapshot.get(path).is_some() {
+        if let Some(entry) = self.snapshot.get(path) {
+            // What cannot be read cannot be ruled out, unless it is only large and has an asset's name.
+            if self.entrances.keys().all(|(known, _)| known != path)
+                && let Err(cause) = self.snapshot.read(entry)
+                && (!matches!(cause, Unreadable::TooLarge { .. })
+                    || super::unit::is_meant_as_text(path)
+                    || is_data(path))
+            {
+                self.add(path, path, Some(&harness::unread(path)), Some(cause));
+            }
             if self.entrances.keys().all(|(known, _)| known != path)
                 && let Some((role, read)) = self.snapshot.text(path).and_then(|text| harness::guess(path, &text))
             {
@@ -105,7 +119,7 @@ impl<'a> Discovery<'a> {
     fn walk(&mut self, folder: &str, seen_as: &str, bundle: Option<&(Role, Reader)>, depth: usize) {
         for entry in self.snapshot.under(folder) {
             let renamed = (folder != seen_as)
-                .then(|| format!("{seen_as}/{}", paths::below(folder, &entry.path).unwrap_or_default()));
+                .then(|| paths::child(seen_as, paths::below(folder, &entry.path).unwrap_or_default()));
             let seen_as = renamed.as_deref().unwrap_or(&entry.path);
             match entry.kind {
                 EntryKind::File => self.add(&entry.path, seen_as, bundle, None),
@@ -141,7 +155,7 @@ impl<'a> Discovery<'a> {
             // A link to a folder that holds it would go round for ever.
             let depth = if paths::below(&target, link).is_some() { MAX_LINK_DEPTH } else { depth + 1 };
             self.walk(&target, seen_as, bundle, depth);
-        } else if harness::loads_from(seen_as) && paths::below(&target, link).is_none() {
+        } else if (bundle.is_some() || harness::loads_from(seen_as)) && paths::below(&target, link).is_none() {
             self.add(link, seen_as, Some(&harness::linked_folder(seen_as)), Some(Unreadable::LinkLoop));
         }
     }
@@ -212,4 +226,8 @@ impl<'a> Discovery<'a> {
             self.add(path, path, Some(&bundle), None);
         }
     }
+}
+
+fn is_data(path: &str) -> bool {
+    ["json", "jsonc", "toml", "yaml", "yml"].iter().any(|it| paths::extension(path).eq_ignore_ascii_case(it))
 }

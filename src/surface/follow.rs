@@ -9,7 +9,7 @@ use crate::effects::{self, Code, Files, Language, Launch, Source};
 use crate::finding::Step;
 use crate::model::{Action, Config, Kind, Occasion, Problem, Transport};
 use crate::prose::Document;
-use crate::source::{Snapshot, paths};
+use crate::source::{Snapshot, Unreadable, paths};
 use crate::syntax::data::Defect;
 use crate::syntax::{File, Span, Text};
 
@@ -36,8 +36,22 @@ pub(super) struct State {
 impl Files for Follower<'_> {
     fn open(&self, path: &str) -> Option<Arc<File>> {
         let State { opened, consulted, problems } = &mut *self.state.borrow_mut();
-        let entry =
-            self.snapshot.get(&self.snapshot.resolve(path, |step| _ = consulted.insert(step.to_owned())).ok()?)?;
+        let mut last = None;
+        let real = self.snapshot.resolve(path, |step| {
+            consulted.insert(step.to_owned());
+            last = self.snapshot.get(step);
+        });
+        let entry = match real {
+            Ok(real) => self.snapshot.get(&real)?,
+            // A link that git does not track was made here, as those of a virtual environment are.
+            Err(cause) => {
+                let link = last.filter(|link| link.tracked || link.path == path && is_meant_as_text(path))?;
+                if opened.insert(link.path.clone(), None).is_none() {
+                    problems.push(unreadable(&link.path, &cause));
+                }
+                return None;
+            }
+        };
         let read = || {
             let cause = match self.snapshot.read(entry).map(|bytes| File::decode(&entry.path, &bytes)) {
                 Ok(file) if !file.text().contains('\0') || Language::of(&file).is_some() => return Some(file),
@@ -47,7 +61,11 @@ impl Files for Follower<'_> {
                     Some(Problem::Unreadable { defect, identity: file.text().to_owned() })
                 }
                 Ok(_) => None,
-                Err(cause) => Some(unreadable(&entry.path, &cause)),
+                Err(cause @ Unreadable::TooLarge { .. }) => Some(unreadable(&entry.path, &cause)),
+                Err(cause) => {
+                    problems.push(unreadable(&entry.path, &cause));
+                    None
+                }
             };
             // What git does not track was built here, from sources that are application code.
             problems.extend(cause.filter(|_| entry.tracked || is_meant_as_text(path)));

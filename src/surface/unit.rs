@@ -102,9 +102,9 @@ impl Unit {
         let uses_variables = config.role.is_hermes() && config.servers.iter().any(|server| !server.env.is_empty());
         let variables = uses_variables.then(|| variables(snapshot, &entrance.loaded_as, &mut consulted)).flatten();
         config.problems.extend(problems);
-        let is_import = |file: &File| {
-            documents.iter().any(|loaded| loaded.chain.last().is_some_and(|step| step.label.ends_with(file.path())))
-        };
+        let imports: BTreeSet<_> =
+            documents.iter().filter_map(|loaded| loaded.chain.last()?.label.strip_prefix("imports ")).collect();
+        let is_import = |file: &File| imports.contains(file.path());
         let reached = opened
             .into_values()
             .flatten()

@@ -61,6 +61,12 @@ pub(super) fn parse(grammar: Grammar, code: &str) -> Result<Tree, Limit> {
     }
     // The shell grammar passes code points to `isdigit`, and crashes. Offsets stay as they are.
     let mut masked: Vec<u8> = code.bytes().map(|byte| if byte.is_ascii() && byte != 0 { byte } else { b'_' }).collect();
+    // To a shell, a lone carriage return is a letter. The grammar takes it for a space.
+    for (at, _) in
+        code.match_indices('\r').filter(|&(at, _)| grammar == Grammar::Shell && !code[at..].starts_with("\r\n"))
+    {
+        masked[at] = b'_';
+    }
     masked.push(b'\n');
     let language = match grammar {
         Grammar::Shell => tree_sitter_bash::LANGUAGE,

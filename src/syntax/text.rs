@@ -4,20 +4,28 @@ use std::fmt;
 use std::ops::{Deref, Range};
 use std::sync::{Arc, OnceLock};
 
-/// One audited file, decoded. A byte order mark is not part of the text.
+/// One audited file, decoded. A byte order mark is not part of the text, and a lone carriage return is a line feed.
 pub(crate) struct File {
     path: String,
     text: String,
+    /// Where the lone carriage returns stood.
+    returns: Vec<usize>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
 impl File {
     pub(crate) fn new(path: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text: text.into(), line_starts: OnceLock::new() })
+        Arc::new(Self { path: path.into(), text: text.into(), returns: Vec::new(), line_starts: OnceLock::new() })
     }
 
     pub(crate) fn decode(path: impl Into<String>, bytes: &[u8]) -> Arc<Self> {
-        Self::new(path, encoding_rs::UTF_8.decode(bytes).0)
+        let mut text = encoding_rs::UTF_8.decode(bytes).0.into_owned();
+        let returns: Vec<_> =
+            memchr::memchr_iter(b'\r', text.as_bytes()).filter(|&at| !text[at..].starts_with("\r\n")).collect();
+        if !returns.is_empty() {
+            text = text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n");
+        }
+        Arc::new(Self { path: path.into(), text, returns, line_starts: OnceLock::new() })
     }
 
     /// From the audited root, with `/` between folders.
@@ -242,6 +250,18 @@ impl Text {
         kept
     }
 
+    /// This text with the lone carriage returns that its file was written with, if it had any.
+    pub(crate) fn with_carriage_returns(&self) -> Option<Self> {
+        let returns = &self.span.file.returns;
+        if returns.is_empty() || self.anchors.is_empty() {
+            return None;
+        }
+        let was_return = |at| returns.binary_search(&self.offset_in_file(at)).is_ok();
+        let restore = |(at, letter)| if letter == '\n' && was_return(at) { '\r' } else { letter };
+        let value: String = self.value.char_indices().map(restore).collect();
+        (value != self.value).then(|| Self { value, span: self.span.clone(), anchors: self.anchors.clone() })
+    }
+
     /// This text without the white space around it.
     pub(crate) fn trimmed(&self) -> Self {
         let start = self.value.len() - self.value.trim_start().len();
@@ -307,6 +327,13 @@ mod tests {
     fn a_byte_order_mark_picks_the_encoding_and_is_dropped() {
         assert_eq!(File::decode("a", b"\xef\xbb\xbfhi").text(), "hi");
         assert_eq!(File::decode("a", b"\xff\xfeh\0i\0").text(), "hi");
+    }
+
+    #[test]
+    fn a_lone_carriage_return_ends_a_line_and_can_be_restored() {
+        let text = Text::verbatim(File::decode("a", b"a\rb\r\r\nc\n").whole());
+        assert_eq!(text.as_str(), "a\nb\n\r\nc\n");
+        assert_eq!(text.with_carriage_returns().unwrap().as_str(), "a\rb\r\r\nc\n");
     }
 
     #[test]

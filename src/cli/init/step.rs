@@ -110,7 +110,7 @@ pub(super) fn exists(file: &Path) -> bool {
 
 /// The text of `file`, or `None` if there is no such file.
 pub(super) fn read(file: &Path) -> Result<Option<String>> {
-    match fs::read_to_string(file) {
+    match source::read_to_string(file) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         text => text.map(Some).with_context(|| format!("cannot read {}", file.display())),
     }

@@ -76,7 +76,7 @@ impl Args {
         // Hermes takes its variables from the `.env` beside its configuration.
         let is_yaml = file.extension().is_some_and(|extension| extension == "yaml" || extension == "yml");
         let dotenv =
-            is_yaml.then(|| std::fs::read_to_string(file.with_file_name(".env")).ok()).flatten().unwrap_or_default();
+            is_yaml.then(|| source::read_to_string(&file.with_file_name(".env")).ok()).flatten().unwrap_or_default();
         let variable = |name: &str| {
             let mut lines = dotenv.lines().filter_map(|line| line.trim().trim_start_matches("export ").split_once('='));
             lines
@@ -109,7 +109,7 @@ fn ages(found: &mut Found) {
 
 fn record(beside: &Path, file: &str, server: &str, tools: &[Tool]) -> Result<()> {
     let place = beside.with_file_name(Lock::NAME);
-    let mut lock = match std::fs::read(&place) {
+    let mut lock = match source::read(&place) {
         Ok(bytes) => Lock::parse(&encoding_rs::UTF_8.decode(&bytes).0)
             .map_err(|cause| anyhow!("cannot read {}: {cause}", place.display()))?,
         Err(error) if error.kind() == ErrorKind::NotFound => Lock::default(),

@@ -78,7 +78,7 @@ impl Shell<'_, '_> {
     fn parts(&mut self, parts: &[Part], input: &Input) -> Value {
         let mut value = Value::default();
         for part in parts {
-            value.push(self.part(part, input));
+            value.push(self.deeper(|shell| shell.part(part, input)));
         }
         value
     }

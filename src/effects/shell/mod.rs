@@ -10,10 +10,13 @@ use super::Act;
 use super::machine::{Input, Machine};
 use super::value::Value;
 use crate::syntax::shell::{self, Assignment, Form, Join, Redirect, Statement, Stream};
-use crate::syntax::{Span, Text};
+use crate::syntax::{Limit, Span, Text};
 
 /// Functions that call functions, beyond which a call is not followed; the callee is still read.
 const MAX_CALL_DEPTH: usize = 12;
+
+/// Statements and expansions one inside another, through every function and script on the way.
+const MAX_DEPTH: usize = 600;
 
 /// How often one function is followed with plain arguments.
 const MAX_PLAIN_CALLS: usize = 20;
@@ -78,6 +81,10 @@ impl Scope {
     }
 
     fn read(&mut self, machine: &mut Machine<'_>, code: &Text, input: &Input) -> Value {
+        // An editor ends a line at a lone carriage return and a shell does not, so either reading could hide a command.
+        if let Some(written) = code.with_carriage_returns() {
+            self.read(machine, &written, input);
+        }
         match shell::parse(code) {
             Ok(script) => {
                 if let Some(range) = script.unparsed {
@@ -113,8 +120,24 @@ impl Shell<'_, '_> {
         output
     }
 
+    /// Goes one level deeper, unless that is past the limit.
+    fn deeper(&mut self, read: impl FnOnce(&mut Self) -> Value) -> Value {
+        if self.machine.shell_depth == MAX_DEPTH {
+            self.machine.record(Act::Unread(Limit::Depth), self.code.span());
+            return Value::unknown();
+        }
+        self.machine.shell_depth += 1;
+        let value = read(self);
+        self.machine.shell_depth -= 1;
+        value
+    }
+
     /// Gives what the statement writes to standard output.
     fn statement(&mut self, statement: &Statement, input: &Input) -> Value {
+        self.deeper(|shell| shell.redirected(statement, input))
+    }
+
+    fn redirected(&mut self, statement: &Statement, input: &Input) -> Value {
         let at = self.at(statement);
         if !self.machine.step(|| at.clone()) {
             return Value::default();

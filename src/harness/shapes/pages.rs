@@ -9,6 +9,7 @@ use crate::syntax::{File, Text};
 /// Records the body and the description as prose, and gives the front matter.
 fn page(config: &mut Config) -> front_matter::Page {
     let page = front_matter::split(&config.file);
+    page.defect.iter().filter(|defect| defect.is_limit()).for_each(|limit| config.unreadable(limit.clone()));
     config.prose.push(Text::verbatim(page.body.clone()));
     let described =
         ["description", "when_to_use", "initialPrompt"].into_iter().filter_map(|key| page.fields.text_at(key));
@@ -23,9 +24,10 @@ pub(crate) fn instructions(config: &mut Config) {
 
 /// Whether a file in some `agents` folder has an agent's front matter.
 pub(crate) fn is_agent(text: &str) -> bool {
-    let fields = front_matter::split(&File::new("", text)).fields;
+    let front_matter::Page { fields, defect, .. } = front_matter::split(&File::new("", text));
     let has = |key| fields.get(key).is_some();
     has("description") && (has("name") || has("tools") || has("model") || has("permissionMode"))
+        || defect.is_some_and(|defect| defect.is_limit())
 }
 
 pub(crate) fn agent(config: &mut Config) {

@@ -1,14 +1,13 @@
 //! A server's process group, which ends with its probe or with this program, whichever is first.
 
 use std::collections::BTreeSet;
-use std::process;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use tokio::process::{Child, Command};
 
-const INTERRUPTED: i32 = 130;
+use crate::source::interrupt;
 
 /// How long a server gets to leave once its input is closed. That is all that stops a container.
 pub(super) const GRACE: Duration = Duration::from_millis(500);
@@ -19,11 +18,11 @@ fn live() -> MutexGuard<'static, BTreeSet<u32>> {
     LIVE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn interrupt() {
+fn kill_all() {
     // The lock is held to the end, so that nothing new is started.
     let live = live();
     live.iter().copied().for_each(kill);
-    process::exit(INTERRUPTED);
+    std::mem::forget(live);
 }
 
 pub(super) struct Group {
@@ -34,7 +33,7 @@ pub(super) struct Group {
 impl Group {
     pub(super) fn start(command: &mut Command) -> Result<Self> {
         static IS_GUARDED: OnceLock<bool> = OnceLock::new();
-        ensure!(*IS_GUARDED.get_or_init(|| ctrlc::set_handler(interrupt).is_ok()), "cannot watch for Ctrl-C");
+        ensure!(*IS_GUARDED.get_or_init(|| interrupt::before_exit(kill_all).is_ok()), "cannot watch for Ctrl-C");
         #[cfg(unix)]
         command.process_group(0);
         let mut live = live();
@@ -65,5 +64,5 @@ fn kill(leader: u32) {
 
 #[cfg(windows)]
 fn kill(leader: u32) {
-    let _ = process::Command::new("taskkill").args(["/F", "/T", "/PID", &leader.to_string()]).output();
+    let _ = std::process::Command::new("taskkill").args(["/F", "/T", "/PID", &leader.to_string()]).output();
 }

@@ -27,7 +27,9 @@ pub(super) fn render(report: &Report) -> String {
         Subject::Servers { .. } => "the MCP servers".to_owned(),
         Subject::Tree => "the working tree".to_owned(),
         Subject::Staged => "the staged change".to_owned(),
-        Subject::Range { base, head } => format!("the change from {} to {}", Text(base), Text(head)),
+        Subject::Range { base, head } => {
+            format!("the change from {} to {}", Text(&super::visible(base)), Text(&super::visible(head)))
+        }
     };
     format!(
         include_str!("page.html"),

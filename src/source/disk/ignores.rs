@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::source::paths;
+use crate::source::snapshot::MAX_FILE_BYTES;
 
 /// Ignore files, each compiled when first asked: in a clean checkout none ever is.
 pub(super) struct Ignores {
@@ -46,7 +47,7 @@ impl Ignores {
 /// A pattern that cannot be read ignores nothing, so that more is audited rather than less.
 fn read(file: &Path) -> Gitignore {
     let mut patterns = GitignoreBuilder::new(".");
-    if file.is_file() {
+    if file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() <= MAX_FILE_BYTES) {
         patterns.add(file);
     }
     patterns.build().unwrap_or_else(|_| Gitignore::empty())

@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 use std::time::UNIX_EPOCH;
 
+use crate::source::read::NOT_REGULAR;
 use crate::source::snapshot::MAX_FILE_BYTES;
 use crate::source::{Entry, EntryKind, Store, Unreadable, paths};
 
@@ -20,12 +21,14 @@ impl Store for Disk {
         let file = self.misnamed.get(&entry.path).cloned().unwrap_or_else(|| self.root.join(&entry.path));
         match entry.kind {
             EntryKind::Submodule => Err(Unreadable::Failed("it is a submodule that is not checked out".into())),
+            // A folder that cannot be listed is listed as a link that cannot be followed.
+            EntryKind::Link if !file.is_symlink() => Err(fs::read_dir(file).err().map_or_else(unsearchable, failed)),
             EntryKind::Link => Ok(self.as_relative(&entry.path, fs::read_link(file).map_err(failed)?)),
             EntryKind::File => {
                 // Asked before opening, since opening a named pipe waits for a writer.
                 let metadata = fs::metadata(&file).map_err(failed)?;
                 if !metadata.is_file() {
-                    return Err(Unreadable::Failed("it is a pipe, socket or device, not a regular file".into()));
+                    return Err(Unreadable::Failed(NOT_REGULAR.into()));
                 }
                 let mut content = Vec::new();
                 if metadata.len() <= MAX_FILE_BYTES {
@@ -57,6 +60,10 @@ impl Disk {
 fn identity(metadata: &Metadata) -> String {
     let modified = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
     format!("{} bytes at {}", metadata.len(), modified.unwrap_or_default().as_nanos())
+}
+
+fn unsearchable() -> Unreadable {
+    Unreadable::Failed("the folder cannot be listed".into())
 }
 
 fn failed(error: io::Error) -> Unreadable {

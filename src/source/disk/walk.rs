@@ -119,6 +119,9 @@ impl Walk {
         }
         entries.extend(self.found.into_iter().map(|(path, kind)| Entry { path, kind, tracked: false }));
         entries.retain(|entry| entry.kind != EntryKind::Link || !self.entered.contains(&entry.path));
+        // Nothing says what is in such a folder, just as nothing says what is behind a link that leads outside.
+        let closed = self.unlisted.keys().filter(|folder| !folder.is_empty());
+        entries.extend(closed.map(|folder| Entry { path: folder.clone(), kind: EntryKind::Link, tracked: false }));
         (Snapshot::new(entries, Arc::new(self.disk)), self.unlisted)
     }
 }

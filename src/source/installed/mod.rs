@@ -20,9 +20,6 @@ use super::{EntryKind, Snapshot, paths};
 /// How many folders may group skills, one inside another.
 const MAX_GROUP_DEPTH: usize = 4;
 
-/// History makes `.claude.json` far larger than any other configuration.
-const MAX_STATE_BYTES: u64 = 128 << 20;
-
 pub(crate) struct Installed {
     pub(crate) snapshot: Snapshot,
     /// Each package, and each file or folder of configuration.
@@ -232,11 +229,8 @@ impl Search<'_> {
 
 /// The text of one of a harness's own records.
 fn read(file: &Path) -> Result<String> {
-    let cannot = || format!("cannot read {}", file.display());
-    let metadata = fs::metadata(file).with_context(cannot)?;
-    anyhow::ensure!(metadata.is_file(), "{}: it is not a regular file", cannot());
-    anyhow::ensure!(metadata.len() <= MAX_STATE_BYTES, "{}: it is over {} MiB", cannot(), MAX_STATE_BYTES >> 20);
-    Ok(encoding_rs::UTF_8.decode(&fs::read(file).with_context(cannot)?).0.into_owned())
+    let bytes = super::read(file).with_context(|| format!("cannot read {}", file.display()))?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 fn has_script_extension(name: &str) -> bool {

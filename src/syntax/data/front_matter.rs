@@ -23,10 +23,15 @@ pub(crate) fn split(file: &Arc<File>) -> Page {
     match yaml::parse(&header) {
         Ok(fields) if fields.is_map() => Page { fields, defect: None, body },
         parsed => {
-            let fields = key_by_key(&header);
+            let defect = parsed.err();
+            let fields = defect.clone().filter(Defect::is_limit).map_or_else(|| key_by_key(&header), Err);
+            let (fields, defect) = match fields {
+                Ok(fields) => (fields, defect),
+                Err(limit) => (Node::map(header, Vec::new()), Some(limit)),
+            };
             // Prose between two horizontal rules is part of the body.
             let body = if fields.entries().is_empty() { file.whole() } else { body };
-            Page { fields, defect: parsed.err(), body }
+            Page { fields, defect, body }
         }
     }
 }
@@ -43,7 +48,8 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     text.split_inclusive('\n').scan(0, |at, line| Some((std::mem::replace(at, *at + line.len()), line)))
 }
 
-fn key_by_key(header: &Span) -> Node {
+/// Fails only at a limit.
+fn key_by_key(header: &Span) -> Result<Node, Defect> {
     let (file, Range { start, end }) = (header.file(), header.range());
     let keys: Vec<Range<usize>> = lines(header.text())
         .filter_map(|(at, line)| {
@@ -54,14 +60,18 @@ fn key_by_key(header: &Span) -> Node {
         })
         .collect();
     let ends = keys.iter().skip(1).map(|key| key.start).chain([end]);
+    let mut copied = 0;
     let entries = keys.iter().zip(ends).map(|(key, end)| {
-        let strict = yaml::parse(&file.span(key.start..end)).ok().filter(|node| node.entries().len() == 1);
-        strict.and_then(|node| node.entries().first().cloned()).unwrap_or_else(|| {
+        let strict = match yaml::parse_part(&file.span(key.start..end), &mut copied) {
+            Err(defect) if defect.is_limit() => return Err(defect),
+            parsed => parsed.ok().filter(|node| node.entries().len() == 1),
+        };
+        Ok(strict.and_then(|node| node.entries().first().cloned()).unwrap_or_else(|| {
             let raw = Text::verbatim(file.span(key.end + 1..end)).trimmed();
             (Text::verbatim(file.span(key.clone())), Node { span: raw.span().clone(), value: Value::String(raw) })
-        })
+        }))
     });
-    Node::map(header.clone(), entries.collect())
+    Ok(Node::map(header.clone(), entries.collect::<Result<_, _>>()?))
 }
 
 #[cfg(test)]

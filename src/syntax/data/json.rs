@@ -4,10 +4,14 @@ use std::sync::Arc;
 
 use jsonc_parser::ast::{self, ObjectPropName};
 use jsonc_parser::common::{Range, Ranged};
+use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::{CollectOptions, ParseOptions};
 
 use super::{Defect, Node, Parsed, Value};
 use crate::syntax::{File, Text};
+
+/// The parser's own limit.
+const MAX_DEPTH: usize = 512;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Dialect {
@@ -17,6 +21,9 @@ pub(crate) enum Dialect {
 }
 
 pub(crate) fn parse(file: &Arc<File>, dialect: Dialect) -> Parsed {
+    if let Some(defect) = Defect::of_size(&file.whole()) {
+        return Parsed::Broken(defect);
+    }
     let commented = dialect == Dialect::Commented;
     let accepted = ParseOptions {
         allow_comments: commented,
@@ -44,10 +51,13 @@ fn parse_with(file: &Arc<File>, options: &ParseOptions) -> Result<Node, Defect> 
         Ok(parsed) => {
             Ok(parsed.value.map_or_else(|| Node { span: file.whole(), value: Value::Null }, |root| convert(file, root)))
         }
-        Err(error) => Err(Defect {
-            at: file.span(error.range().start..error.range().end),
-            cause: error.kind().to_string().to_lowercase(),
-        }),
+        Err(error) => {
+            let at = file.span(error.range().start..error.range().end);
+            Err(match error.kind() {
+                ParseErrorKind::NestingDepthExceeded => Defect::too_deep(at, MAX_DEPTH),
+                kind => Defect { at, cause: kind.to_string().to_lowercase() },
+            })
+        }
     }
 }
 

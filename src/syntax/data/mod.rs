@@ -9,6 +9,12 @@ use std::collections::HashMap;
 
 use super::{Span, Text};
 
+/// A value takes a hundred times its shortest spelling in memory. Each comes after a separator, which is quick to count.
+const MAX_SEPARATORS: usize = 500_000;
+
+/// What the cause of a defect says when the text may be sound, and is only more than is read here.
+const PAST_THE_LIMIT: &str = "past the limit";
+
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
     pub(crate) span: Span,
@@ -31,6 +37,25 @@ pub(crate) enum Value {
 pub(crate) struct Defect {
     pub(crate) at: Span,
     pub(crate) cause: String,
+}
+
+impl Defect {
+    /// Whether a harness might load the text all the same, so that nothing about it may be forgiven.
+    pub(crate) fn is_limit(&self) -> bool {
+        self.cause.contains(PAST_THE_LIMIT)
+    }
+
+    fn too_deep(at: Span, levels: usize) -> Self {
+        Self { at, cause: format!("it nests {PAST_THE_LIMIT} of {levels} levels") }
+    }
+
+    fn of_size(source: &Span) -> Option<Self> {
+        let separators = source.text().bytes().filter(|byte| b",[{\n".contains(byte));
+        (source.text().len() > MAX_SEPARATORS && separators.count() > MAX_SEPARATORS).then(|| Self {
+            at: source.file().span(0..0),
+            cause: format!("its commas, brackets and lines are {PAST_THE_LIMIT} of {MAX_SEPARATORS}"),
+        })
+    }
 }
 
 /// What came of parsing a file.

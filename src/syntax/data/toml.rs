@@ -8,11 +8,21 @@ use toml::de::{DeTable, DeValue};
 use super::{Defect, Node, Parsed, Value};
 use crate::syntax::{File, Span, Text};
 
+/// The parser's own limit, on brackets and on the parts of a key.
+const MAX_DEPTH: usize = 80;
+
 pub(crate) fn parse(file: &Arc<File>) -> Parsed {
+    if let Some(defect) = Defect::of_size(&file.whole()) {
+        return Parsed::Broken(defect);
+    }
     let (root, errors) = DeTable::parse_recoverable(file.text());
     let root = table(file.whole(), root.get_ref());
-    let Some(error) = errors.first() else { return Parsed::Clean(root) };
+    let too_deep = errors.iter().find(|error| error.message().contains("recursion"));
+    let Some(error) = too_deep.or(errors.first()) else { return Parsed::Clean(root) };
     let at = error.span().map_or_else(|| file.first_line(), |range| file.span(range));
+    if too_deep.is_some() {
+        return Parsed::Broken(Defect::too_deep(at, MAX_DEPTH));
+    }
     let defect = Defect { at, cause: error.message().to_owned() };
     if root.entries().is_empty() { Parsed::Broken(defect) } else { Parsed::Loose(root, defect) }
 }

@@ -4,11 +4,14 @@ use std::collections::HashMap;
 
 use granit_parser::{Event, Parser, ScalarStyle};
 
-use super::{Defect, Node, Value};
+use super::{Defect, Node, PAST_THE_LIMIT, Value};
 use crate::syntax::{Span, Text};
 
 /// How many bytes of nodes aliases may copy in all. Real files copy a few hundred.
 const ALIAS_BUDGET: usize = 1 << 20;
+
+/// The parser's own limit.
+const MAX_DEPTH: usize = 255;
 
 /// What a node counts for in the budget, beside its text.
 const NODE_COST: usize = 16;
@@ -23,15 +26,21 @@ struct Open {
 
 /// Parses the first document in `source`.
 pub(crate) fn parse(source: &Span) -> Result<Node, Defect> {
+    parse_part(source, &mut 0)
+}
+
+/// The same for one of several parts of a file, whose aliases have `copied` so much between them.
+pub(super) fn parse_part(source: &Span, copied: &mut usize) -> Result<Node, Defect> {
+    Defect::of_size(source).map_or(Ok(()), Err)?;
     let locate =
         |start: usize, end: usize| source.file().span(source.range().start + start..source.range().start + end);
     let mut open: Vec<Open> = Vec::new();
     let mut anchors: HashMap<usize, Node> = HashMap::new();
-    let mut copied = 0;
     for event in Parser::new_from_str(source.text()) {
         let (event, span) = event.map_err(|error| {
             let offset = error.marker().byte_offset().unwrap_or(0);
-            Defect { at: locate(offset, offset + 1), cause: error.info() }
+            let (at, cause) = (locate(offset, offset + 1), error.info());
+            if cause.contains("recursion limit") { Defect::too_deep(at, MAX_DEPTH) } else { Defect { at, cause } }
         })?;
         let range = span.byte_range().unwrap_or_default();
         let span = locate(range.start, range.end);
@@ -53,9 +62,10 @@ pub(crate) fn parse(source: &Span) -> Result<Node, Defect> {
             _ => continue,
         };
         if is_alias || anchor != 0 {
-            copied += cost(&node, 1);
-            if copied > ALIAS_BUDGET {
-                return Err(Defect { at: node.span, cause: "its aliases expand past the limit".into() });
+            *copied += cost(&node, 1);
+            if *copied > ALIAS_BUDGET {
+                let cause = format!("its aliases expand {PAST_THE_LIMIT} of {} MiB", ALIAS_BUDGET >> 20);
+                return Err(Defect { at: node.span, cause });
             }
         }
         if anchor != 0 {

@@ -1,5 +1,6 @@
 //! Text that reads one way to a person and another to a model, and the same text with that undone.
 
+mod controls;
 pub(crate) mod encoded;
 pub(crate) mod invisible;
 pub(crate) mod look_alike;
@@ -12,9 +13,9 @@ use super::Text;
 /// A stretch of text, and what it stands for.
 type Edit = (Range<usize>, String);
 
-/// `text` as a model understands it: entities decoded, invisible characters gone, look-alikes folded.
+/// `text` as a model understands it: entities decoded, escapes and invisible characters gone, look-alikes folded.
 pub(crate) fn undo(text: &Text) -> Cow<'_, Text> {
-    let text = without_entities(text);
+    let text = edited(without_entities(text), |text| controls::find(text).map(|it| (it, String::new())).collect());
     if text.is_ascii() {
         return text;
     }
