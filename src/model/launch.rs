@@ -75,7 +75,7 @@ const CONTAINER_FLAGS: &[&str] = &[
 
 /// The name by which a program is known: no folder, no Windows extension, lower case.
 pub(crate) fn program_name(command: &str) -> String {
-    let name = command.rsplit(['/', '\\']).next().unwrap_or(command).to_ascii_lowercase();
+    let name = command.rsplit(['/', '\\']).next().unwrap_or(command).trim().to_ascii_lowercase();
     [".exe", ".cmd", ".bat"]
         .iter()
         .find_map(|extension| name.strip_suffix(extension))

@@ -19,6 +19,7 @@ use crate::model::Permission;
 use crate::report::Presenter;
 use crate::rules;
 use crate::syntax::File;
+use crate::syntax::data::Defect;
 
 const VERSION: i64 = 1;
 
@@ -88,7 +89,7 @@ impl Reader<'_> {
                 Some((key, known)) => {
                     self.unknown("key", &Spanned::new(at, key.to_owned()), known.split('`').skip(1).step_by(2))
                 }
-                None => self.error(at, error.message()),
+                None => self.error(at.clone(), Defect::of_syntax(self.file.span(at), error.message()).cause),
             }
         })
     }

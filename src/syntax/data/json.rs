@@ -55,7 +55,7 @@ fn parse_with(file: &Arc<File>, options: &ParseOptions) -> Result<Node, Defect> 
             let at = file.span(error.range().start..error.range().end);
             Err(match error.kind() {
                 ParseErrorKind::NestingDepthExceeded => Defect::too_deep(at, MAX_DEPTH),
-                kind => Defect { at, cause: kind.to_string().to_lowercase() },
+                kind => Defect::of_syntax(at, &kind.to_string().to_lowercase()),
             })
         }
     }

@@ -40,6 +40,17 @@ pub(crate) struct Defect {
 }
 
 impl Defect {
+    /// A parser's complaint, with the likely cause where that is something brought along in pasting.
+    pub(crate) fn of_syntax(at: Span, complaint: &str) -> Self {
+        let file = at.file();
+        let hint = match &file.text()[file.line_range(at.line())] {
+            line if line.starts_with("```") => "; this line is a Markdown fence",
+            line if line.contains('\u{A0}') => "; this line holds a no-break space",
+            _ => "",
+        };
+        Self { cause: format!("{complaint}{hint}"), at }
+    }
+
     /// Whether a harness might load the text all the same, so that nothing about it may be forgiven.
     pub(crate) fn is_limit(&self) -> bool {
         self.cause.contains(PAST_THE_LIMIT)
@@ -160,5 +171,23 @@ impl Parsed {
             Self::Clean(root) | Self::Loose(root, _) => Some(root),
             Self::Broken(_) => None,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::File;
+
+    #[test]
+    fn what_pasting_brings_along_is_named() {
+        let cause = |parsed| match parsed {
+            Parsed::Loose(_, defect) | Parsed::Broken(defect) => defect.cause,
+            Parsed::Clean(_) => String::new(),
+        };
+        assert!(cause(toml::parse(&File::new("", "a\u{A0}= 1"))).ends_with("a no-break space"));
+        assert!(
+            cause(json::parse(&File::new("", "```json\n{}\n```"), json::Dialect::Strict)).ends_with("a Markdown fence")
+        );
     }
 }

@@ -23,7 +23,7 @@ pub(crate) fn parse(file: &Arc<File>) -> Parsed {
     if too_deep.is_some() {
         return Parsed::Broken(Defect::too_deep(at, MAX_DEPTH));
     }
-    let defect = Defect { at, cause: error.message().to_owned() };
+    let defect = Defect::of_syntax(at, error.message());
     if root.entries().is_empty() { Parsed::Broken(defect) } else { Parsed::Loose(root, defect) }
 }
 

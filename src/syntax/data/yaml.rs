@@ -40,7 +40,11 @@ pub(super) fn parse_part(source: &Span, copied: &mut usize) -> Result<Node, Defe
         let (event, span) = event.map_err(|error| {
             let offset = error.marker().byte_offset().unwrap_or(0);
             let (at, cause) = (locate(offset, offset + 1), error.info());
-            if cause.contains("recursion limit") { Defect::too_deep(at, MAX_DEPTH) } else { Defect { at, cause } }
+            if cause.contains("recursion limit") {
+                Defect::too_deep(at, MAX_DEPTH)
+            } else {
+                Defect::of_syntax(at, &cause)
+            }
         })?;
         let range = span.byte_range().unwrap_or_default();
         let span = locate(range.start, range.end);
