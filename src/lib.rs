@@ -6,6 +6,11 @@ mod cli;
 mod effects;
 mod finding;
 mod fix;
+#[cfg(fuzzing)]
+pub mod fuzzing;
+#[cfg(all(test, not(fuzzing)))]
+#[expect(unreachable_pub, reason = "only a fuzz build exports the targets")]
+mod fuzzing;
 mod grade;
 mod harness;
 mod model;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::{BufReader, Read, Seek};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -31,7 +31,11 @@ pub(crate) fn is_archive(path: &Path) -> bool {
 }
 
 pub(super) fn read(path: &Path) -> Result<Snapshot> {
-    let mut archive = ZipArchive::new(BufReader::new(File::open(path)?)).context("it is not a zip archive")?;
+    unzip(BufReader::new(File::open(path)?))
+}
+
+pub(crate) fn unzip(bytes: impl Read + Seek) -> Result<Snapshot> {
+    let mut archive = ZipArchive::new(bytes).context("it is not a zip archive")?;
     ensure!(archive.len() <= MAX_FILES, "it holds more than the limit of {MAX_FILES} files");
     ensure!(!archive.has_duplicate_names(), "it holds two files of one name, and either could be the one installed");
 
@@ -68,7 +72,7 @@ pub(super) fn read(path: &Path) -> Result<Snapshot> {
 }
 
 /// The limits go by the sizes that the archive states, so a file is held to its own.
-fn expand(archive: &mut ZipArchive<BufReader<File>>, index: usize, size: u64) -> Result<Vec<u8>> {
+fn expand(archive: &mut ZipArchive<impl Read + Seek>, index: usize, size: u64) -> Result<Vec<u8>> {
     let mut content = Vec::new();
     archive.by_index(index)?.take(size + 1).read_to_end(&mut content)?;
     ensure!(content.len() as u64 == size, "its size is not the one that the archive states");

@@ -33,3 +33,5 @@ pub(crate) use reports::saved_reports;
 pub(crate) use snapshot::{Entry, EntryKind, Snapshot, Store, Unreadable};
 pub(crate) use usage::Usage;
 pub(crate) use write::{replace, write};
+#[cfg(any(test, fuzzing))]
+pub(crate) use {archive::unzip, git::index_entries};

@@ -114,23 +114,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-
-    /// An index as libgit2 writes it, with its trees cached.
-    fn written(version: u32, paths: &[&str]) -> Vec<u8> {
-        let folder = tempfile::tempdir().unwrap();
-        let repository = git2::Repository::init(folder.path()).unwrap();
-        let mut index = repository.index().unwrap();
-        for path in paths {
-            let file = folder.path().join(path);
-            std::fs::create_dir_all(file.parent().unwrap()).unwrap();
-            std::fs::write(file, path).unwrap();
-            index.add_path(path.as_ref()).unwrap();
-        }
-        index.set_version(version).unwrap();
-        index.write_tree().unwrap();
-        index.write().unwrap();
-        std::fs::read(index.path().unwrap()).unwrap()
-    }
+    use crate::testing::git_index as written;
 
     #[test]
     fn every_version_lists_the_same_paths() {

@@ -31,6 +31,12 @@ pub(crate) fn range(folder: &Path, base: &str, head: &str) -> Result<Diff> {
     Repository::open(folder)?.range(base, head)
 }
 
+/// What the bytes of an index file list.
+#[cfg(any(test, fuzzing))]
+pub(crate) fn index_entries(file: &[u8]) -> Option<Vec<super::Entry>> {
+    index::parse(file).map(Listing::into_entries)
+}
+
 impl Repository {
     /// What the next commit changes.
     pub(crate) fn staged(&self) -> Result<Diff> {

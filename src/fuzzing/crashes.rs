@@ -1,0 +1,1 @@
+//! Inputs on which a target once failed, minimised.
