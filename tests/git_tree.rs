@@ -2,7 +2,7 @@
 
 pub mod common;
 
-use common::{ANY_SHELL, HARMLESS, Repo, Run, SETTINGS, leak};
+use common::{ANY_SHELL, Repo, SETTINGS, leak};
 
 #[test]
 fn ignored_folders_are_skipped_but_never_a_tracked_file() {
@@ -113,7 +113,7 @@ fn a_checked_out_submodule_is_audited() {
 #[test]
 fn what_cannot_be_read_is_a_finding_and_never_a_wait() {
     let repo = Repo::without_git();
-    Run::of(repo.write(SETTINGS, HARMLESS).command("mkfifo").arg("CLAUDE.md")).exits(0);
+    common::Run::of(repo.write(SETTINGS, common::HARMLESS).command("mkfifo").arg("CLAUDE.md")).exits(0);
     repo.write("AGENTS.md", "a\n".repeat(3 << 20)).scan("").blocks(&["AGENTS.md", "CLAUDE.md"]);
 }
 
