@@ -128,6 +128,17 @@ fn several_bare_clones_are_not_passed_over_in_silence() {
 }
 
 #[test]
+fn what_cannot_work_without_files_on_disk_says_so() {
+    let repo = project("");
+    let bare = repo.cloned("bare.git", "--bare");
+    bare.at("refs").scan("").refuses("only git's own files");
+    for clone in [bare, repo.cloned("unfilled", "--no-checkout")] {
+        clone.tackcheck("mcp").refuses("no files checked out");
+        clone.tackcheck("fix --dry-run").refuses("no files checked out");
+    }
+}
+
+#[test]
 #[cfg(unix)]
 fn a_bare_repositorys_own_configuration_starts_no_program() {
     let repo = project("");

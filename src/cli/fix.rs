@@ -63,7 +63,7 @@ pub(super) fn repair(request: &Request) -> Result<Outcome> {
     let (prints, paths): (Vec<_>, Vec<_>) = request.paths.iter().cloned().partition(is_fingerprint);
     let prints: Vec<_> =
         prints.iter().map(|it| it.display().to_string()).chain(request.fingerprint.iter().cloned()).collect();
-    let tree = source::working_tree(&paths)?;
+    let tree = source::checked_out_tree(&paths)?;
     let committed = source::staged(&tree.root).ok().map(|diff| diff.base);
 
     let versions = RefCell::new(HashMap::new());

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{Entry, Repository, Snapshot, Store, Tree, Unreadable, paths, working_tree};
 
@@ -23,21 +23,35 @@ pub(crate) fn full_tree(paths: &[PathBuf]) -> Result<Tree> {
     }
     let mut tree = working_tree(paths)?;
     if let Some(repository) = clone_at(&tree.root)? {
-        let on_disk = tree.snapshot.entries();
         // Any folder can be dressed up as a bare repository, and an agent would still load what lies in it.
-        let is_only_git = repository.work_tree().is_none() && on_disk.iter().all(|entry| is_gits_own(&entry.path));
-        let is_void = is_only_git || on_disk.is_empty();
+        let is_void = tree.snapshot.entries().is_empty() || repository.work_tree().is_none() && is_only_git(&tree, "");
         let cannot = || format!("cannot audit {}", tree.root.display());
         match repository.not_checked_out().with_context(cannot)? {
-            Some(held) if is_only_git => tree.snapshot = held,
+            Some(held) if is_void => tree.snapshot = held,
             Some(held) => tree.snapshot = completed(tree.snapshot, held),
             None if is_void && !repository.is_checked_out() => repository.check_is_empty().with_context(cannot)?,
             None => {}
         }
+    } else if let Some(top) = git_folder_around(&tree) {
+        bail!("{} holds only git's own files: scan {}", tree.root.display(), top.display());
     }
     let is_target = |folder: &&str| tree.targets.iter().any(|target| paths::below(target, folder).is_some());
     let inner = bare_repositories(&tree.snapshot).filter(is_target);
-    tree.skipped.extend(inner.map(|it| (it.to_owned(), "it is a bare repository; scan it by itself".to_owned())));
+    tree.skipped
+        .extend(inner.map(|it| (it.to_owned(), "it is a git folder; scan its repository by itself".to_owned())));
+    Ok(tree)
+}
+
+/// The working tree, for a command that needs its files on disk and must not take an unfilled clone for a clean one.
+pub(crate) fn checked_out_tree(paths: &[PathBuf]) -> Result<Tree> {
+    let tree = working_tree(paths)?;
+    if let Some(repository) = clone_at(&tree.root)?.filter(|it| !it.is_checked_out() && is_only_git(&tree, "")) {
+        ensure!(
+            repository.find_commit("HEAD")?.is_none(),
+            "{} has no files checked out, which this command needs; `tackcheck scan` does not",
+            tree.root.display()
+        );
+    }
     Ok(tree)
 }
 
@@ -45,11 +59,27 @@ pub(crate) fn full_tree(paths: &[PathBuf]) -> Result<Tree> {
 fn clone_at(folder: &Path) -> Result<Option<Repository>> {
     let git = folder.join(".git");
     let is_ordinary = git.join("index").exists() && !git.join("info/sparse-checkout").exists();
-    if is_ordinary || !(git.exists() || folder.join("HEAD").is_file() && folder.join("objects").is_dir()) {
+    if is_ordinary || !(git.exists() || is_git_folder(folder)) {
         return Ok(None);
     }
     let folder = dunce::canonicalize(folder)?;
     Ok(Repository::discover(&folder)?.filter(|it| it.work_tree().is_none_or(|top| top == folder)))
+}
+
+fn is_git_folder(folder: &Path) -> bool {
+    folder.join("HEAD").is_file() && folder.join("objects").is_dir()
+}
+
+/// The git folder of which `tree` is a part, such as `refs`.
+fn git_folder_around(tree: &Tree) -> Option<&Path> {
+    let top = tree.root.ancestors().skip(1).find(|folder| is_git_folder(folder))?;
+    let part = paths::relative(top, &tree.root)?;
+    (is_gits_own(&part) && is_only_git(tree, &part)).then_some(top)
+}
+
+/// Whether `tree`, standing at `part` of a git folder, holds nothing but what git would put there.
+fn is_only_git(tree: &Tree, part: &str) -> bool {
+    tree.snapshot.entries().iter().all(|entry| is_gits_own(&paths::child(part, &entry.path)))
 }
 
 fn is_gits_own(path: &str) -> bool {

@@ -21,7 +21,7 @@ pub(crate) use archive::is_archive;
 pub(crate) use checkout::checkout_age;
 #[cfg(feature = "online")]
 pub(crate) use checkout::days_since;
-pub(crate) use clone::full_tree;
+pub(crate) use clone::{checked_out_tree, full_tree};
 pub(crate) use diff::Diff;
 pub(crate) use disk::{Tree, is_configuration, working_tree};
 pub(crate) use git::{Fetch, Repository, range, staged};

@@ -126,7 +126,7 @@ impl Args {
             .and_then(|home| dunce::canonicalize(home).ok())
             .is_some_and(|home| home.starts_with(&here));
         if self.file.is_some() || is_project {
-            let tree = source::working_tree(self.file.as_slice())?;
+            let tree = source::checked_out_tree(self.file.as_slice())?;
             let surface = Surface::of_servers(&tree.snapshot, &tree.targets, &options.policy(&tree.snapshot)?);
             found.surface.policy = surface.policy.clone();
             found.add(surface, |path| Some(tree.root.join(path)));
