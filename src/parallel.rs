@@ -6,6 +6,7 @@ use std::{panic, thread};
 use rayon::prelude::*;
 
 use crate::STACK_BYTES;
+use crate::source::budget;
 
 /// Starting a thread costs about as much as auditing one small file.
 const ITEMS_FOR_A_THREAD: usize = 3;
@@ -13,7 +14,7 @@ const ITEMS_FOR_A_THREAD: usize = 3;
 /// Maps `items` in order, on as many cores as they can keep busy.
 pub(crate) fn map<I: Send, T: Send>(items: Vec<I>, work: impl Fn(I) -> T + Sync + Send) -> Vec<T> {
     let useful = items.len() / ITEMS_FOR_A_THREAD;
-    if useful < 2 {
+    if useful < 2 || budget::room_for_threads() == Some(1) {
         return items.into_iter().map(work).collect();
     }
     if rayon::current_thread_index().is_some() {
@@ -21,6 +22,8 @@ pub(crate) fn map<I: Send, T: Send>(items: Vec<I>, work: impl Fn(I) -> T + Sync 
     }
     // Zero leaves the choice to rayon: every core, or `RAYON_NUM_THREADS`.
     let threads = if thread::available_parallelism().is_ok_and(|cores| useful < cores.get()) { useful } else { 0 };
+    let threads = budget::room_for_threads()
+        .map_or(threads, |room| room.min(useful).min(thread::available_parallelism().map_or(1, usize::from)));
     match rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build() {
         Ok(pool) => pool.install(|| items.into_par_iter().with_max_len(1).map(work).collect()),
         Err(_) => items.into_iter().map(work).collect(),

@@ -60,8 +60,8 @@ pub(super) fn count(path: &str, size: usize) {
 /// The limit that the run has passed, if any, as an error message.
 pub(crate) fn excess() -> Option<String> {
     let memory = resident()
-        .filter(|&used| used > CAPS.usable())
-        .map(|_| format!("the audit needs more than the limit of {} MiB of memory", CAPS.usable() >> 20));
+        .filter(|&used| used > *USABLE)
+        .map(|_| format!("the audit needs more than the limit of {} MiB of memory", *USABLE >> 20));
     let tally = tally();
     let cause = memory.or_else(|| tally.excess())?;
     Some(match &tally.largest {
@@ -74,35 +74,22 @@ pub(crate) fn excess() -> Option<String> {
     })
 }
 
-/// How many threads fit, if memory is capped.
+/// How many threads fit, if what they reserve counts against a cap.
 pub(crate) fn room_for_threads() -> Option<usize> {
-    let cap = CAPS.reserved.into_iter().chain(CAPS.resident).min()?;
-    usize::try_from(cap / MEMORY_FOR_A_THREAD).ok().map(|threads| threads.max(1))
+    usize::try_from((*RESERVABLE)? / MEMORY_FOR_A_THREAD).ok().map(|threads| threads.max(1))
 }
 
-/// What Linux lets this process have. Other systems have none of the files that say so.
-struct Caps {
-    /// `ulimit -v` or `-d`, which count memory that is reserved and never touched.
-    reserved: Option<u64>,
-    /// A control group's limit.
-    resident: Option<u64>,
-}
-
-static CAPS: LazyLock<Caps> = LazyLock::new(|| {
-    let (limits, groups) = (text("/proc/self/limits"), text("/proc/self/cgroup"));
-    Caps {
-        reserved: ["Max address space", "Max data size"].iter().filter_map(|name| figure(&limits, name)).min(),
-        resident: groups.lines().filter_map(group_limit).min(),
-    }
+/// `ulimit -v` or `-d`, which count memory that is never touched. Only Linux has the files that tell of caps.
+static RESERVABLE: LazyLock<Option<u64>> = LazyLock::new(|| {
+    let limits = text("/proc/self/limits");
+    ["Max address space", "Max data size"].iter().filter_map(|name| figure(&limits, name)).min()
 });
 
-impl Caps {
-    /// Stops short of each cap, at which the process would be killed without a word.
-    fn usable(&self) -> u64 {
-        let caps = [self.reserved.map(|cap| cap / 2), self.resident.map(|cap| cap / 8 * 7)];
-        caps.into_iter().flatten().fold(MAX_MEMORY, u64::min)
-    }
-}
+/// Stops short of each cap, at which the process would be killed without a word.
+static USABLE: LazyLock<u64> = LazyLock::new(|| {
+    let of_group = text("/proc/self/cgroup").lines().filter_map(group_limit).min();
+    [RESERVABLE.map(|cap| cap / 2), of_group.map(|cap| cap / 8 * 7)].into_iter().flatten().fold(MAX_MEMORY, u64::min)
+});
 
 /// The tightest limit on the group that this line of `/proc/self/cgroup` names, or on one that holds it.
 fn group_limit(line: &str) -> Option<u64> {

@@ -5,18 +5,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::run::{Origin, Run};
-use crate::effects::{self, Code, Files, Language, Launch, Source};
+use crate::effects::{self, Act, Code, Effect, Files, Language, Launch, Source};
 use crate::finding::Step;
 use crate::model::{Action, Config, Kind, Occasion, Problem, Transport};
 use crate::prose::Document;
 use crate::source::{Snapshot, Unreadable, paths};
 use crate::syntax::data::Defect;
-use crate::syntax::{File, Span, Text};
+use crate::syntax::{File, Limit, Span, Text};
 
 use super::unit::{Loaded, is_meant_as_text, unreadable};
 
 /// Claude Code follows imports four hops deep; older clients, five.
 const MAX_IMPORT_HOPS: usize = 5;
+
+/// Each of a file's commands reads its scripts afresh, so many commands and a long script multiply.
+const MAX_BYTES_RUN: usize = 32 << 20;
 
 /// Opens what one entrance refers to, and remembers it.
 pub(super) struct Follower<'a> {
@@ -31,11 +34,15 @@ pub(super) struct State {
     pub(super) opened: BTreeMap<String, Option<Arc<File>>>,
     pub(super) consulted: BTreeSet<String>,
     pub(super) problems: Vec<Problem>,
+    /// The files that the current command has opened.
+    current: BTreeSet<String>,
+    /// The sizes of those of every command so far.
+    bytes_run: usize,
 }
 
 impl Files for Follower<'_> {
     fn open(&self, path: &str) -> Option<Arc<File>> {
-        let State { opened, consulted, problems } = &mut *self.state.borrow_mut();
+        let State { opened, consulted, problems, current, bytes_run } = &mut *self.state.borrow_mut();
         let mut last = None;
         let real = self.snapshot.resolve(path, |step| {
             consulted.insert(step.to_owned());
@@ -71,13 +78,22 @@ impl Files for Follower<'_> {
             problems.extend(cause.filter(|_| entry.tracked || is_meant_as_text(path)));
             None
         };
-        opened.entry(entry.path.clone()).or_insert_with(read).clone()
+        let file = opened.entry(entry.path.clone()).or_insert_with(read).clone()?;
+        if current.insert(entry.path.clone()) {
+            *bytes_run += file.text().len();
+        }
+        Some(file)
     }
 }
 
 impl Follower<'_> {
     pub(super) fn run(&self, origin: Origin, at: &Span, code: Code<'_>, input: Option<Source>) -> Run {
-        let effects = effects::analyse(Launch { code, input, folders: self.folders.clone() }, self);
+        self.state.borrow_mut().current.clear();
+        let effects = if self.state.borrow().bytes_run > MAX_BYTES_RUN {
+            vec![Effect { act: Act::Unread(Limit::Work), at: at.clone(), chain: Vec::new(), conditional: false }]
+        } else {
+            effects::analyse(Launch { code, input, folders: self.folders.clone() }, self)
+        };
         Run { origin, at: at.clone(), chain: Vec::new(), effects }
     }
 

@@ -96,7 +96,7 @@ impl Unit {
         if config.role.kind == Kind::Manifest {
             paths::join(&config.role.root, "README.md").and_then(|path| follower.open(&path));
         }
-        let State { opened, mut consulted, problems } = follower.state.into_inner();
+        let State { opened, mut consulted, problems, .. } = follower.state.into_inner();
         consulted.extend(super::links::note_denied(snapshot, &mut config));
         consulted.extend(config.link.iter().map(|link| link.at.path().to_owned()));
         let uses_variables = config.role.is_hermes() && config.servers.iter().any(|server| !server.env.is_empty());

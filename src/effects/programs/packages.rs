@@ -1,10 +1,13 @@
 //! Package managers, followed into the scripts of `package.json`.
 
 use super::options::Arguments;
+use crate::effects::Act;
 use crate::effects::Language;
 use crate::effects::machine::{Call, Machine};
 use crate::effects::value::Value;
 use crate::source::paths;
+use crate::syntax::Limit;
+use crate::syntax::data::Parsed;
 use crate::syntax::data::json::{self, Dialect};
 
 /// The scripts that installing a package's dependencies runs.
@@ -35,7 +38,11 @@ pub(super) fn run(machine: &mut Machine<'_>, name: &str, call: &Call<'_>) -> Opt
     };
     let mut output = None;
     for manifest in machine.find(&Value::text("package.json")) {
-        let Some(root) = json::parse(&manifest, Dialect::Commented).root() else { continue };
+        let parsed = json::parse(&manifest, Dialect::Commented);
+        if matches!(&parsed, Parsed::Broken(defect) if defect.is_limit()) {
+            machine.record(Act::Unread(Limit::Work), &manifest.first_line());
+        }
+        let Some(root) = parsed.root() else { continue };
         for (script, code) in
             scripts.iter().filter_map(|script| Some((script, root.get("scripts")?.get(script)?.text()?)))
         {

@@ -9,7 +9,11 @@ pub(super) fn is_yarn_with_code(text: &str) -> bool {
 
 /// A file that does not parse is one that Yarn loads no code from.
 pub(super) fn yarn(config: &mut Config) {
-    let Ok(root) = yaml::parse(&config.file.whole()) else { return };
+    let root = match yaml::parse(&config.file.whole()) {
+        Ok(root) => root,
+        Err(defect) if defect.is_limit() => return config.unreadable(defect),
+        Err(_) => return,
+    };
     let plugins = root.get("plugins").into_iter().flat_map(Node::items);
     let plugins = plugins.filter_map(|plugin| plugin.text().or_else(|| plugin.text_at("path")));
     for script in root.text_at("yarnPath").into_iter().chain(plugins) {

@@ -6,6 +6,7 @@ use crate::model::{Action, Command, Config, Dependency, Hook, Occasion, Registry
 use crate::source::paths;
 use crate::syntax::Text;
 use crate::syntax::data::json::{self, Dialect};
+use crate::syntax::data::{Parsed, toml};
 
 pub(crate) fn bundled(config: &mut Config) {
     let path = config.file.path().to_ascii_lowercase();
@@ -16,7 +17,10 @@ pub(crate) fn bundled(config: &mut Config) {
     match (name, extension) {
         ("package.json", _) => package_json(config),
         (".npmrc" | ".yarnrc" | ".yarnrc.yml" | "pip.conf" | "pip.ini", _) => installer_settings(config),
-        ("pyproject.toml" | "uv.toml", _) => python_project(config, lines(config)),
+        ("pyproject.toml" | "uv.toml", _) => match toml::parse(&config.file) {
+            Parsed::Broken(defect) if defect.is_limit() => config.unreadable(defect),
+            _ => python_project(config, lines(config)),
+        },
         (_, "txt" | "in") if name.contains("requirements") => requirements(config),
         (_, "pth") => path_file(config),
         (_, "py" | "") => python_script(config, name),
@@ -44,7 +48,17 @@ fn run_python(config: &mut Config, event: &str, at: &Text, arguments: Vec<Text>)
 }
 
 fn package_json(config: &mut Config) {
-    let Some(root) = json::parse(&config.file, Dialect::Commented).root() else { return };
+    let root = match json::parse(&config.file, Dialect::Commented) {
+        Parsed::Clean(root) | Parsed::Loose(root, _) => root,
+        Parsed::Broken(defect) => {
+            // A template with placeholders is not JSON either, and installs nothing.
+            let has_script = |name: &&str| config.file.text().contains(&format!("\"{name}\""));
+            if defect.is_limit() || INSTALL_SCRIPTS.iter().any(has_script) {
+                config.unreadable(defect);
+            }
+            return;
+        }
+    };
     for (event, code) in root.pairs_at("scripts").filter(|(event, _)| INSTALL_SCRIPTS.contains(&event.as_str())) {
         config.hooks.push(Hook::new(event.as_str(), Occasion::Helper, Action::Run(Command::Shell(code.clone()))));
     }

@@ -1,9 +1,14 @@
+use std::collections::HashMap;
+use std::mem::discriminant;
+
 use crate::effects::Act;
 use crate::finding::{Finding, Severity};
 use crate::model::Problem;
 use crate::rules::Example::{File, Settings};
 use crate::rules::Rule;
 use crate::surface::Surface;
+
+const MOST_PER_FILE: usize = 10;
 
 pub(super) static RULE: Rule = Rule {
     id: "unaudited-file",
@@ -24,8 +29,15 @@ fn check(surface: &Surface) -> Vec<Finding> {
         let Problem::Unreadable { defect, identity } = problem else { return None };
         Some(RULE.finding(&defect.at, format!("the file could not be audited: {}", defect.cause)).substance(identity))
     });
+    // Each finding holds its whole file, so a file has only the first few of each trigger.
+    let mut counts = HashMap::new();
     let code = surface.effects().filter_map(|(run, effect)| {
         let Act::Unread(limit) = &effect.act else { return None };
+        let count: &mut usize = counts.entry((effect.at.path(), discriminant(&run.trigger()))).or_default();
+        *count += 1;
+        if *count > MOST_PER_FILE {
+            return None;
+        }
         let finding =
             RULE.deed(run, effect, &format!("could not be audited: {limit}")).substance(effect.at.file().text());
         Some(finding.fix("Split the code into smaller and plainer parts.").triggered_by(run.trigger()))
