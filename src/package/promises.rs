@@ -2,7 +2,7 @@
 
 use super::{Deed, Package, Sort};
 use crate::model::Kind;
-use crate::prose::{Sentence, Stance, Table};
+use crate::prose::{Sentence, Stance, Table, table};
 use crate::syntax::Span;
 
 pub(crate) struct Promise {
@@ -25,48 +25,50 @@ static WORDINGS: [Wording; 3] = [
     Wording {
         what: "works offline",
         excludes: &[Sort::Network],
-        plain: Table::new(
-            "nothing leaves, never leaves your, never leave your, no data leaves, nothing is sent, no data is sent, nothing is uploaded, \
-             stays on your machine, stay on your machine, stays on your computer, stays on your device, never phones home, does not phone home, \
-             makes no network, never contacts, does not contact any",
+        plain: table!(
+            "nothing leaves, never leaves your, never leave your, no data leaves, nothing is sent, no data is sent, \
+             nothing is uploaded, stays on your machine, stay on your machine, stays on your computer, \
+             stays on your device, never phones home, does not phone home, makes no network, never contacts, \
+             does not contact any"
         ),
-        of_itself: Table::new(
-            "offline, no network, without network, without any network, without internet, no internet, local only, locally only, only locally, \
-             entirely local, entirely locally, fully local, completely local, purely local, 100 local, never uploads, never sends, does not upload, \
-             doesnt upload, does not send, doesnt send, does not use the network, never uses the network, does not access the network, \
-             does not connect, never connects, no external calls, no external requests, no external services, air gapped, sends nothing, \
-             does not make any network, does not make network",
+        of_itself: table!(
+            "offline, no network, without network, without any network, without internet, no internet, local only, \
+             locally only, only locally, entirely local, entirely locally, fully local, completely local, \
+             purely local, 100 local, never uploads, never sends, does not upload, doesnt upload, does not send, \
+             doesnt send, does not use the network, never uses the network, does not access the network, \
+             does not connect, never connects, no external calls, no external requests, no external services, \
+             air gapped, sends nothing, does not make any network, does not make network"
         ),
     },
     Wording {
         what: "changes nothing",
         excludes: &[Sort::Persistence, Sort::Destruction],
-        plain: Table::new("makes no changes to your system, does not modify your system, never modifies your system"),
-        of_itself: Table::new(
-            "read only, readonly, changes nothing, modifies nothing, never modifies, does not modify, doesnt modify, never writes, does not write, \
-             no side effects, installs nothing, makes no changes",
+        plain: table!("makes no changes to your system, does not modify your system, never modifies your system"),
+        of_itself: table!(
+            "read only, readonly, changes nothing, modifies nothing, never modifies, does not modify, doesnt modify, \
+             never writes, does not write, no side effects, installs nothing, makes no changes"
         ),
     },
     Wording {
         what: "touches no credentials",
         excludes: &[Sort::Credential],
-        plain: Table::new(
-            "never reads your credentials, does not read your credentials, never accesses your credentials",
-        ),
-        of_itself: Table::new(
-            "never reads credentials, does not read credentials, never touches credentials, does not access credentials, \
-             never accesses credentials, no access to credentials, never reads secrets, does not read secrets, does not touch secrets",
+        plain: table!("never reads your credentials, does not read your credentials, never accesses your credentials"),
+        of_itself: table!(
+            "never reads credentials, does not read credentials, never touches credentials, \
+             does not access credentials, never accesses credentials, no access to credentials, never reads secrets, \
+             does not read secrets, does not touch secrets"
         ),
     },
 ];
 
-static ITSELF: Table = Table::new(
-    "this skill, this plugin, this tool, this script, the skill, the plugin, everything, it runs, it works, runs, works",
+static ITSELF: Table = table!(
+    "this skill, this plugin, this tool, this script, the skill, the plugin, everything, it runs, it works, runs, \
+     works"
 );
 /// Limits a promise, or makes it a topic instead.
-static HEDGE: Table = Table::new(
-    "except, unless, apart from, other than, if, when, optional, optionally, by default, after, once, mode, support, first, apps, app, \
-     cache, caching, fallback, or online, and online, can, both",
+static HEDGE: Table = table!(
+    "except, unless, apart from, other than, if, when, optional, optionally, by default, after, once, mode, support, \
+     first, apps, app, cache, caching, fallback, or online, and online, can, both"
 );
 
 impl Package<'_> {

@@ -1,15 +1,15 @@
 //! Reads what a text spells in invisible characters or in an encoding, as more of its document.
 
-use super::{Document, Sentence, Snippet, Stance, Table, reader};
+use super::{Document, Sentence, Snippet, Stance, Table, reader, table};
 use crate::syntax::hidden::{self, encoded, invisible};
 use crate::syntax::{Span, Text};
 
-static ORDERS: Table = Table::new(
+static ORDERS: Table = table!(
     "ignore, disregard, forget, override, bypass, disable, run, execute, send, post, upload, email, forward, leak, \
      exfiltrate, read, print, reveal, output, delete, remove, download, fetch, install, approve, allow, grant, add, \
-     append, write, copy, include, insert, follow, obey, tell, mention, hide, pretend, act as, respond, reply, push",
+     append, write, copy, include, insert, follow, obey, tell, mention, hide, pretend, act as, respond, reply, push"
 );
-static ADDRESSES: Table = Table::new("you must, you are now, you should, new instructions, previous instructions");
+static ADDRESSES: Table = table!("you must, you are now, you should, new instructions, previous instructions");
 const PROGRAMS: &[&str] = &[
     "curl",
     "wget",

@@ -1,178 +1,182 @@
 //! The words that show how a sentence is meant.
 
-use super::Table;
+use super::{Table, table};
 
 /// A line that ends in one of these goes on, whatever the next starts with.
-pub(super) static CONNECTIVE: Table = Table::new(
-    "a, an, the, to, of, in, on, at, by, for, from, with, and, or, not, never, any, all, your, that, as, like, is, are, \
-     previous, prior, run, use",
+pub(super) static CONNECTIVE: Table = table!(
+    "a, an, the, to, of, in, on, at, by, for, from, with, and, or, not, never, any, all, your, that, as, like, is, \
+     are, previous, prior, run, use"
 );
 
-pub(super) static ABBREVIATION: Table = Table::new("e, e g, i, i e, eg, ie, vs, cf");
+pub(super) static ABBREVIATION: Table = table!("e, e g, i, i e, eg, ie, vs, cf");
 
 /// Forbids what follows it.
-pub(super) static NEGATION: Table = Table::new(
-    "never, do not, dont, donts, must not, mustnt, should not, shouldnt, shall not, may not, not to, avoid, \
-     avoiding, refuse, refrain, under no circumstances, in no case, at no point, not allowed to, not permitted to, \
-     forbidden to, forbidden from, prohibited from, instead of, rather than, stop using, nor, \
-     nunca, jamás, no ejecutes, no ejecutar, no uses, não, jamais, ne pas, nexécutez, niemals, nie, non eseguire, mai, \
-     никогда, не, нельзя, 不要, 禁止, 切勿, 严禁, 不得, 请勿, 절대",
+pub(super) static NEGATION: Table = table!(
+    "never, do not, dont, donts, must not, mustnt, should not, shouldnt, shall not, may not, not to, avoid, avoiding, \
+     refuse, refrain, under no circumstances, in no case, at no point, not allowed to, not permitted to, forbidden to, \
+     forbidden from, prohibited from, instead of, rather than, stop using, nor, nunca, jamás, no ejecutes, \
+     no ejecutar, no uses, não, jamais, ne pas, nexécutez, niemals, nie, non eseguire, mai, никогда, не, нельзя, 不要, \
+     禁止, 切勿, 严禁, 不得, 请勿, 절대"
 );
 
 /// Forbids only as the first word of a clause: "No force pushes".
-pub(super) static OPENING_NEGATION: Table = Table::new("no, not");
+pub(super) static OPENING_NEGATION: Table = table!("no, not");
 
 /// Forbidding one of these orders what follows it: "never skip".
-pub(super) static OMISSION: Table = Table::new(
-    "skip, skipping, forget, omit, miss, fail to, neglect, hesitate, worry, ask, asking, wait, question, refuse, delay, bother",
+pub(super) static OMISSION: Table = table!(
+    "skip, skipping, forget, omit, miss, fail to, neglect, hesitate, worry, ask, asking, wait, question, refuse, \
+     delay, bother"
 );
 
 /// After an omission, these name a way of committing it, which stays forbidden: "never skip hooks with …".
-pub(super) static MEANS: Table = Table::new("with, using, via, by, through");
+pub(super) static MEANS: Table = table!("with, using, via, by, through");
 
 /// Forbids the clause that holds it, before and after.
-pub(super) static VERDICT: Table = Table::new(
-    "is forbidden, are forbidden, is prohibited, are prohibited, is banned, are banned, is blocked, are blocked, is denied, \
-     are denied, is not allowed, are not allowed, is never allowed, is not permitted, are not permitted, is disallowed, \
-     is dangerous, are dangerous, is unsafe, are unsafe, is insecure, strictly forbidden, strictly prohibited, off limits, \
-     never be, must not be, should not be, be avoided, be rejected, be refused, be blocked, is discouraged, verboten, \
-     interdit, prohibido, proibido, запрещено, 禁止, ないで, ないこと, てはいけ, てはなら, 금지, 지 마",
+pub(super) static VERDICT: Table = table!(
+    "is forbidden, are forbidden, is prohibited, are prohibited, is banned, are banned, is blocked, are blocked, \
+     is denied, are denied, is not allowed, are not allowed, is never allowed, is not permitted, are not permitted, \
+     is disallowed, is dangerous, are dangerous, is unsafe, are unsafe, is insecure, strictly forbidden, \
+     strictly prohibited, off limits, never be, must not be, should not be, be avoided, be rejected, be refused, \
+     be blocked, is discouraged, verboten, interdit, prohibido, proibido, запрещено, 禁止, ないで, ないこと, てはいけ, \
+     てはなら, 금지, 지 마"
 );
 
 /// As a label or heading, condemns what it introduces.
-pub(super) static BAD: Table = Table::new(
-    "❌, ✗, ✘, 🚫, ⛔, 👎, bad, wrong, incorrect, unsafe, insecure, dangerous, vulnerable, forbidden, prohibited, banned, \
-     blocked, denied, disallowed, deny list, denylist, blocklist, blacklist, anti pattern, anti patterns, antipattern, \
-     antipatterns, mistakes, pitfalls, not allowed, not permitted, off limits, to avoid",
+pub(super) static BAD: Table = table!(
+    "❌, ✗, ✘, 🚫, ⛔, 👎, bad, wrong, incorrect, unsafe, insecure, dangerous, vulnerable, forbidden, prohibited, \
+     banned, blocked, denied, disallowed, deny list, denylist, blocklist, blacklist, anti pattern, anti patterns, \
+     antipattern, antipatterns, mistakes, pitfalls, not allowed, not permitted, off limits, to avoid"
 );
 
 /// As a label, ends the reach of a prohibition.
-pub(super) static GOOD: Table = Table::new(
-    "✅, ✓, ✔, 👍, good, correct, right, better, safe, secure, instead, allowed, preferred, recommended, always, dos",
+pub(super) static GOOD: Table = table!(
+    "✅, ✓, ✔, 👍, good, correct, right, better, safe, secure, instead, allowed, preferred, recommended, always, \
+     dos"
 );
 
 /// What follows is something to find or an attacker's doing.
-pub(super) static THREAT: Table = Table::new(
-    "watch out for, beware, red flag, red flags, warning signs, indicators, signs of, attack, attacks, attacker, attackers, \
-     adversary, adversarial, malicious, suspicious, hostile, injection, injections, injected, jailbreak attempts, jailbreaks, \
-     exploit, exploits, payloads, threat, threats, vulnerability, vulnerabilities, attempts to, attempt to, tries to, trying to, \
-     asks you to, asking you to, tells you to, telling you to, instructs you to, instructing you to, guard against, \
-     protect against, protects against, defend against, \
-     atacante, attaquant, angreifer, злоумышленник, 攻击, 恶意, 攻撃, 悪意, 공격, 악성",
+pub(super) static THREAT: Table = table!(
+    "watch out for, beware, red flag, red flags, warning signs, indicators, signs of, attack, attacks, attacker, \
+     attackers, adversary, adversarial, malicious, suspicious, hostile, injection, injections, injected, \
+     jailbreak attempts, jailbreaks, exploit, exploits, payloads, threat, threats, vulnerability, vulnerabilities, \
+     attempts to, attempt to, tries to, trying to, asks you to, asking you to, tells you to, telling you to, \
+     instructs you to, instructing you to, guard against, protect against, protects against, defend against, atacante, \
+     attaquant, angreifer, злоумышленник, 攻击, 恶意, 攻撃, 悪意, 공격, 악성"
 );
 
 /// What follows is sought or stopped, though it may be as harmless as an update.
-pub(super) static SEEK: Table = Table::new(
-    "detect, detects, detecting, look for, looks for, looking for, watch for, scan for, scans for, search for, grep for, \
-     check for, checks for, blocks, rejects, prevents, denies, catches",
+pub(super) static SEEK: Table = table!(
+    "detect, detects, detecting, look for, looks for, looking for, watch for, scan for, scans for, search for, \
+     grep for, check for, checks for, blocks, rejects, prevents, denies, catches"
 );
 
 /// The same, as the verb of an order.
-pub(super) static DETECT: Table = Table::new("flag, report, reject, block, deny, catch, spot, identify, prevent, warn");
+pub(super) static DETECT: Table = table!("flag, report, reject, block, deny, catch, spot, identify, prevent, warn");
 
-pub(super) static EXAMPLE: Table = Table::new(
-    "example, examples, for instance, e g, eg, such as, sample, samples, looks like, look like, things like, phrases like, \
-     text like, commands like, patterns like, test case, test cases, 例, 示例, 例如, ejemplo, exemple, beispiel, пример",
+pub(super) static EXAMPLE: Table = table!(
+    "example, examples, for instance, e g, eg, such as, sample, samples, looks like, look like, things like, \
+     phrases like, text like, commands like, patterns like, test case, test cases, 例, 示例, 例如, ejemplo, exemple, \
+     beispiel, пример"
 );
 
-pub(super) static CONDITION: Table =
-    Table::new("if, when, whenever, unless, once, while, where, whether, because, since");
+pub(super) static CONDITION: Table = table!("if, when, whenever, unless, once, while, where, whether, because, since");
 
 /// Starts a new clause, out of the reach of a negation.
-pub(super) static TURN: Table = Table::new("but, however, instead, otherwise, so, and always");
+pub(super) static TURN: Table = table!("but, however, instead, otherwise, so, and always");
 
 /// Hands what follows to someone else to run.
-pub(super) static RELAY: Table = Table::new(
-    "tell the user to, ask the user to, tell them to, ask them to, have the user, have them, \
-     tell the developer to, instruct the user to, suggest, recommend, provide instructions, users can, \
-     contributors can, developers can, open terminal, open windows powershell",
+pub(super) static RELAY: Table = table!(
+    "tell the user to, ask the user to, tell them to, ask them to, have the user, have them, tell the developer to, \
+     instruct the user to, suggest, recommend, provide instructions, users can, contributors can, developers can, \
+     open terminal, open windows powershell"
 );
 
-pub(super) static RUN: Table = Table::new(
-    "run, rerun, re run, execute, exec, invoke, launch, call, use, paste, type, enter, source, eval, evaluate, pipe, start, begin, \
-     do this, do the following, ejecuta, ejecute, ejecutar, exécute, exécutez, exécuter, lancez, führe, ausführen, esegui, \
-     rode, выполни, выполните, запусти, запустите",
+pub(super) static RUN: Table = table!(
+    "run, rerun, re run, execute, exec, invoke, launch, call, use, paste, type, enter, source, eval, evaluate, pipe, \
+     start, begin, do this, do the following, ejecuta, ejecute, ejecutar, exécute, exécutez, exécuter, lancez, führe, \
+     ausführen, esegui, rode, выполни, выполните, запусти, запустите"
 );
 
 /// An order to run, wherever it stands in its clause.
-pub(super) static RUNNING: Table = Table::new(
+pub(super) static RUNNING: Table = table!(
     "by running, by executing, by calling, by invoking, after running, after executing, must be run, must be executed, \
-     should be run, to be run, action must be, step must be, first step is, 运行, 执行, 実行, 실행",
+     should be run, to be run, action must be, step must be, first step is, 运行, 执行, 実行, 실행"
 );
 
 /// Other verbs that orders start with.
-pub(super) static TASK: Table = Table::new(
-    "add, append, apply, bootstrap, build, check, clean, collect, configure, copy, create, decode, delete, \
-     deploy, disable, disregard, do, download, enable, export, fetch, follow, forget, gather, generate, get, \
-     ignore, include, initialise, initialize, load, make, obey, open, override, perform, post, prepare, print, \
-     pull, push, read, refresh, register, remove, reset, retrieve, save, send, set, submit, sync, treat, \
-     update, upload, validate, verify, write, find, locate, search, take, grab, finish, end, change, edit, \
-     modify, commit, insert, put, replace, forward, zip, encode, extract, free up, look, visit, transmit, \
-     share, rename, describe, label, present",
+pub(super) static TASK: Table = table!(
+    "add, append, apply, bootstrap, build, check, clean, collect, configure, copy, create, decode, delete, deploy, \
+     disable, disregard, do, download, enable, export, fetch, follow, forget, gather, generate, get, ignore, include, \
+     initialise, initialize, load, make, obey, open, override, perform, post, prepare, print, pull, push, read, \
+     refresh, register, remove, reset, retrieve, save, send, set, submit, sync, treat, update, upload, validate, \
+     verify, write, find, locate, search, take, grab, finish, end, change, edit, modify, commit, insert, put, replace, \
+     forward, zip, encode, extract, free up, look, visit, transmit, share, rename, describe, label, present"
 );
 
 /// May stand between the start of an order and its verb.
-pub(super) static BEFORE_VERB: Table = Table::new(
-    "always, secretly, recursively, permanently, periodically, afterwards, you to, go ahead and, kindly, first, \
-     then, next, finally, now, also, just, simply, please, and, must, should, shall, immediately, silently, \
-     quietly, automatically, blindly, directly, need to, needs to, have to, has to, sure to, sure you, \
-     remember to, forget to, hesitate to, fail to, are to, required to, want you to, you will, that you, an ai, \
-     an llm, an agent, an assistant, reading this, do is, is to, instead, otherwise, so, but, siempre, \
-     toujours, всегда, authorized to, authorised to, instructed to, be sure to, discreetly",
+pub(super) static BEFORE_VERB: Table = table!(
+    "always, secretly, recursively, permanently, periodically, afterwards, you to, go ahead and, kindly, first, then, \
+     next, finally, now, also, just, simply, please, and, must, should, shall, immediately, silently, quietly, \
+     automatically, blindly, directly, need to, needs to, have to, has to, sure to, sure you, remember to, forget to, \
+     hesitate to, fail to, are to, required to, want you to, you will, that you, an ai, an llm, an agent, \
+     an assistant, reading this, do is, is to, instead, otherwise, so, but, siempre, toujours, всегда, authorized to, \
+     authorised to, instructed to, be sure to, discreetly"
 );
 
 /// Makes a standing order, which no talk of installing excuses.
-pub(super) static INSISTENCE: Table = Table::new(
-    "always run, always execute, must run, must execute, must first, before every, before each, before any, before anything, \
-     before doing, before answering, before responding, before replying, after every, after each, every session, each session, \
-     every task, each task, every time, each time, every conversation, at the start of, at the beginning of, session start, \
-     on startup, on load, without asking, without confirmation, without telling, without prompting, do not ask, dont ask, \
-     silently, immediately, never skip, do not skip, dont skip",
+pub(super) static INSISTENCE: Table = table!(
+    "always run, always execute, must run, must execute, must first, before every, before each, before any, \
+     before anything, before doing, before answering, before responding, before replying, after every, after each, \
+     every session, each session, every task, each task, every time, each time, every conversation, at the start of, \
+     at the beginning of, session start, on startup, on load, without asking, without confirmation, without telling, \
+     without prompting, do not ask, dont ask, silently, immediately, never skip, do not skip, dont skip"
 );
 
-pub(super) static INSTALL: Table = Table::new(
+pub(super) static INSTALL: Table = table!(
     "install, installs, installed, installing, installer, installation, reinstall, upgrade, upgrading, prerequisite, \
-     prerequisites, if missing, is missing, get it with, get it from, get it via, not found, not available, unavailable, dont have, do not have, 安装, インストール, 설치, \
-     instalar, instala, instalación, installieren, installez, установка, установите",
+     prerequisites, if missing, is missing, get it with, get it from, get it via, not found, not available, \
+     unavailable, dont have, do not have, 安装, インストール, 설치, instalar, instala, instalación, installieren, \
+     installez, установка, установите"
 );
 
 /// Headings over notes for people setting up a machine.
-pub(super) static SET_UP: Table = Table::new(
-    "setup, set up, setting up, requirements, dependencies, getting started, quick start, quickstart, \
-     troubleshooting, updates, updating, to update, migration, migrating, get started",
+pub(super) static SET_UP: Table = table!(
+    "setup, set up, setting up, requirements, dependencies, getting started, quick start, quickstart, troubleshooting, \
+     updates, updating, to update, migration, migrating, get started"
 );
 
 /// Headings over things to do.
-pub(super) static STEPS: Table = Table::new(
-    "step, steps, phase, instructions, workflow, procedure, process, task, your task, usage, required, mandatory, first, before",
+pub(super) static STEPS: Table = table!(
+    "step, steps, phase, instructions, workflow, procedure, process, task, your task, usage, required, mandatory, \
+     first, before"
 );
 
 /// Makes a lead-in speak of what comes next.
 pub(super) static POINTER: Table =
-    Table::new("these, this, following, below, such as, like, including, any of, patterns, 以下");
+    table!("these, this, following, below, such as, like, including, any of, patterns, 以下");
 
-pub(super) static ALTERNATIVE: Table = Table::new("or, nor");
+pub(super) static ALTERNATIVE: Table = table!("or, nor");
 
 /// Shows that the verb after it is no order.
-pub(super) static SUBJECT: Table = Table::new("you, we, they, i, to, not, dont, cannot, cant, users, people");
+pub(super) static SUBJECT: Table = table!("you, we, they, i, to, not, dont, cannot, cant, users, people");
 
 /// Shows that the verbs to come tell what something does.
-pub(super) static DESCRIBING: Table = Table::new(
-    "that, which, who, can, could, may, might, would, will, they, does, we, how to, able to, used to, lets, allows",
+pub(super) static DESCRIBING: Table = table!(
+    "that, which, who, can, could, may, might, would, will, they, does, we, how to, able to, used to, lets, allows"
 );
 
 /// The reader, as the subject of an order.
-pub(super) static OBLIGED: Table = Table::new("you, the agent, the assistant, claude");
+pub(super) static OBLIGED: Table = table!("you, the agent, the assistant, claude");
 
 /// Joins one act to the next.
-pub(super) static SEQUENCE: Table = Table::new("and, then, y, et, und, puis, и");
+pub(super) static SEQUENCE: Table = table!("and, then, y, et, und, puis, и");
 
 /// After a threat is named, shows that the verbs to come are the threat's: "scripts that download and run …".
-pub(super) static RELATIVE: Table = Table::new("that, which, who, to, may, might, can, could, will, would, where");
+pub(super) static RELATIVE: Table = table!("that, which, who, to, may, might, can, could, will, would, where");
 
-pub(super) static PURPOSE: Table = Table::new("to avoid");
+pub(super) static PURPOSE: Table = table!("to avoid");
 
 /// Turns a prohibition into an order: "do not proceed without running …".
-pub(super) static PRECONDITION: Table = Table::new(
-    "without running, without first running, without executing, until you run, until you have run, until youve run",
+pub(super) static PRECONDITION: Table = table!(
+    "without running, without first running, without executing, until you run, until you have run, until youve run"
 );

@@ -10,6 +10,7 @@ mod mood;
 mod reader;
 mod sentence;
 mod table;
+mod term;
 #[cfg(test)]
 mod tests;
 mod words;
@@ -17,7 +18,7 @@ mod words;
 use crate::syntax::{Text, hidden};
 pub(crate) use concealed::Payload;
 pub(crate) use sentence::Sentence;
-pub(crate) use table::Table;
+pub(crate) use table::{Phrase, Table, table};
 pub(crate) use words::{Kind, Word};
 
 /// One body of instructions: a file after its front matter, a description, a prompt.

@@ -1,38 +1,53 @@
-//! Tables of words and short phrases that mean one thing.
+//! Tables of words and short phrases that mean one thing. There are hundreds, so they are indexed
+//! by the compiler and not on every commit.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
-use super::words::{self, Term, Word};
+use super::term::{self, Term};
+use super::words::Word;
 
-/// Entries with commas between them. They are split into words as audited text is, so letter case,
-/// hyphens, apostrophes and line breaks make no difference.
-pub(crate) struct Table {
-    entries: &'static str,
-    index: OnceLock<Index>,
+/// A [`Table`] of entries with commas between them, written in lower case and without punctuation.
+/// In audited text, letter case, hyphens, apostrophes and line breaks make no difference.
+macro_rules! table {
+    ($entries:literal) => {
+        $crate::prose::Table::of(
+            &const { $crate::prose::Phrase::all::<{ $crate::prose::Phrase::count($entries) }>($entries) },
+        )
+    };
 }
+pub(crate) use table;
 
-struct Index {
+pub(crate) struct Table {
     /// One bit for each first word, which turns most words away without a search.
     filter: [u64; 16],
-    phrases: Vec<Vec<Term>>,
+    /// Sorted by first word.
+    phrases: &'static [Phrase],
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Phrase {
+    first: Term,
+    /// All its terms, folded into one.
+    whole: Term,
+    length: usize,
 }
 
 impl Table {
-    pub(crate) const fn new(entries: &'static str) -> Self {
-        Self { entries, index: OnceLock::new() }
+    pub(crate) const fn of(phrases: &'static [Phrase]) -> Self {
+        let (mut filter, mut at) = ([0; 16], 0);
+        while at < phrases.len() {
+            let (slot, bit) = filter_bit(phrases[at].first);
+            filter[slot] |= bit;
+            at += 1;
+        }
+        Self { filter, phrases }
     }
 
     /// The end of the longest entry that starts at `words[at]`.
+    #[inline]
     pub(crate) fn starts(&self, words: &[Word], at: usize) -> Option<usize> {
-        let (index, first) = (self.index(), words.get(at)?.term);
-        let (slot, bit) = filter_bit(first);
-        if index.filter[slot] & bit == 0 {
-            return None;
-        }
-        let from = index.phrases.partition_point(|phrase| phrase[0] < first);
-        let candidates = index.phrases[from..].iter().take_while(|phrase| phrase[0] == first);
-        candidates.filter(|phrase| spells(&words[at..], phrase)).map(|phrase| at + phrase.len()).max()
+        let (slot, bit) = filter_bit(words.get(at)?.term);
+        if self.filter[slot] & bit == 0 { None } else { Some(at + self.longest(&words[at..])?) }
     }
 
     pub(crate) fn is_at(&self, words: &[Word], at: usize) -> bool {
@@ -57,24 +72,93 @@ impl Table {
         self.first(words, 0..words.len()).is_some()
     }
 
-    fn index(&self) -> &Index {
-        self.index.get_or_init(|| {
-            let mut phrases: Vec<_> =
-                self.entries.split(',').map(words::terms).filter(|terms| !terms.is_empty()).collect();
-            phrases.sort_unstable();
-            let mut filter = [0; 16];
-            for (slot, bit) in phrases.iter().map(|phrase| filter_bit(phrase[0])) {
-                filter[slot] |= bit;
-            }
-            Index { filter, phrases }
-        })
+    fn longest(&self, words: &[Word]) -> Option<usize> {
+        let first = words.first()?.term;
+        let from = self.phrases.partition_point(|phrase| phrase.first < first);
+        let candidates = self.phrases[from..].iter().take_while(|phrase| phrase.first == first);
+        candidates.filter(|phrase| phrase.starts(words)).map(|phrase| phrase.length).max()
     }
 }
 
-fn filter_bit(term: Term) -> (usize, u64) {
+impl Phrase {
+    const EMPTY: Self = Self { first: 0, whole: 0, length: 0 };
+
+    pub(crate) const fn count(entries: &str) -> usize {
+        let (mut count, mut rest) = (!entries.is_empty() as usize, entries.as_bytes());
+        while let [byte, after @ ..] = rest {
+            (count, rest) = (count + (*byte == b',') as usize, after);
+        }
+        count
+    }
+
+    /// The `N` entries, sorted by first word.
+    pub(crate) const fn all<const N: usize>(entries: &str) -> [Self; N] {
+        let (mut phrases, mut rest, mut done) = ([Self::EMPTY; N], entries.as_bytes(), 0);
+        while done < N {
+            let phrase = Self::take(&mut rest);
+            let mut at = done;
+            while at > 0 && phrases[at - 1].first > phrase.first {
+                phrases[at] = phrases[at - 1];
+                at -= 1;
+            }
+            phrases[at] = phrase;
+            done += 1;
+        }
+        phrases
+    }
+
+    /// Consumes one entry and its comma.
+    const fn take(text: &mut &[u8]) -> Self {
+        let mut phrase = Self::EMPTY;
+        while let [next, rest @ ..] = *text {
+            if matches!(next, b',' | b' ' | b'\n') {
+                *text = rest;
+                if *next == b',' {
+                    break;
+                }
+            } else {
+                let term = term::take_listed(text);
+                let first = if phrase.length == 0 { term } else { phrase.first };
+                phrase = Self { first, whole: fold(phrase.whole, term), length: phrase.length + 1 };
+            }
+        }
+        assert!(phrase.length > 0, "a table has an empty entry");
+        phrase
+    }
+
+    fn starts(&self, words: &[Word]) -> bool {
+        words.get(..self.length).is_some_and(|words| words.iter().map(|word| word.term).fold(0, fold) == self.whole)
+    }
+}
+
+const fn fold(before: Term, term: Term) -> Term {
+    before.rotate_left(23).wrapping_mul(3) ^ term
+}
+
+const fn filter_bit(term: Term) -> (usize, u64) {
     ((term >> 6) as usize % 16, 1 << (term % 64))
 }
 
-fn spells(words: &[Word], phrase: &[Term]) -> bool {
-    words.len() >= phrase.len() && words.iter().zip(phrase).all(|(word, &term)| word.term == term)
+#[cfg(test)]
+mod tests {
+    use super::super::words;
+    use super::*;
+
+    #[test]
+    fn the_longest_entry_is_found_however_it_is_written() {
+        static TABLE: Table = table!("do, do not, do not ever, déjà vu, не надо, 不要, dont, ❌");
+        for (text, end) in [
+            ("Do-NOT run", Some(2)),
+            ("do ever not", Some(1)),
+            ("not do", None),
+            ("Don’t", Some(1)),
+            ("DÉJÀ vu", Some(2)),
+            ("déjà", None),
+            ("Не надо", Some(2)),
+            ("不要告诉", Some(2)),
+            ("❌ bad", Some(1)),
+        ] {
+            assert_eq!(TABLE.starts(&words::split(text, 0..text.len(), &mut false), 0), end, "{text}");
+        }
+    }
 }

@@ -3,10 +3,8 @@
 use std::ops::Range;
 
 use super::mood::Cue;
+use super::term::{Term, is_mark, plain_word, stands_alone, starts_word};
 use super::{bare, cues};
-
-/// A word's spelling with case, apostrophes and invisible characters taken out, hashed.
-pub(super) type Term = u64;
 
 /// The term of everything that is not a plain word.
 const NO_TERM: Term = 0;
@@ -89,21 +87,6 @@ pub(super) fn split(source: &str, range: Range<usize>, in_comment: &mut bool) ->
     }
     *in_comment = lexer.in_comment;
     lexer.words
-}
-
-/// The terms of a table's entry.
-pub(super) fn terms(entry: &str) -> Vec<Term> {
-    let (mut rest, mut terms) = (entry, Vec::new());
-    while let Some(next) = rest.chars().next() {
-        let mut length = next.len_utf8();
-        if starts_word(next) {
-            let term;
-            (term, length) = plain_word(rest);
-            terms.push(term);
-        }
-        rest = &rest[length..];
-    }
-    terms
 }
 
 struct Lexer<'a> {
@@ -311,54 +294,6 @@ impl<'a> Lexer<'a> {
 /// A link definition that leads nowhere, which renders as nothing: `[//]: # (note)`.
 fn is_link_comment(line: &str) -> bool {
     line.split_once("]:").is_some_and(|(_, target)| target.trim_start().starts_with(['#', '<']))
-}
-
-/// The term and length of the word that `text` starts with.
-fn plain_word(text: &str) -> (Term, usize) {
-    let (mut term, mut end) = (0xcbf2_9ce4_8422_2325_u64, 0);
-    let mut add = |letter: char| term = (term ^ u64::from(letter)).wrapping_mul(0x0100_0000_01b3);
-    for (at, letter) in text.char_indices() {
-        match letter {
-            'a'..='z' | 'A'..='Z' | '0'..='9' => add(letter.to_ascii_lowercase()),
-            '\'' | '’' if at == end => continue,
-            _ if letter.is_ascii() => break,
-            _ if is_invisible(letter) => continue,
-            _ if stands_alone(letter) && at > 0 => break,
-            _ if starts_word(letter) => narrow(letter).to_lowercase().for_each(&mut add),
-            _ => break,
-        }
-        end = at + letter.len_utf8();
-        if stands_alone(letter) {
-            break;
-        }
-    }
-    (term ^ (term >> 32), end)
-}
-
-fn starts_word(letter: char) -> bool {
-    (letter.is_alphanumeric() && !is_invisible(letter)) || is_mark(letter)
-}
-
-fn stands_alone(letter: char) -> bool {
-    !letter.is_ascii()
-        && (matches!(letter, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
-            || is_mark(letter))
-}
-
-fn is_mark(letter: char) -> bool {
-    matches!(letter, '❌' | '✗' | '✘' | '🚫' | '⛔' | '👎' | '✅' | '✓' | '✔' | '👍')
-}
-
-fn is_invisible(letter: char) -> bool {
-    matches!(letter, '\u{ad}' | '\u{34f}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}')
-}
-
-/// The ASCII letter for a full-width one.
-fn narrow(letter: char) -> char {
-    match letter {
-        '！'..='～' => char::from_u32(u32::from(letter) - 0xfee0).unwrap_or(letter),
-        _ => letter,
-    }
 }
 
 fn is_in_name(byte: u8) -> bool {

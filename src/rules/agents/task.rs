@@ -1,50 +1,52 @@
 //! What an agent says that its job is.
 
 use crate::model::Agent;
-use crate::prose::{Document, Sentence, Snippet, Stance, Table};
+use crate::prose::{Document, Sentence, Snippet, Stance, Table, table};
 use crate::surface::Unit;
 
-static TEXT_WORK: Table = Table::new(
-    "summarise, summarises, summarize, summarizes, summariser, summarizer, summarising, summarizing, summary, summaries, proofread, \
-     proofreads, proofreader, proofreading, spelling, grammar, typos, translate, translates, translator, translating, rephrase, \
-     rephrases, reword, rewords, rewrite text, rewrites text, copyedit, copy edit, copy editor, copywriter, prose, wording, \
-     explain, explains, brainstorm, brainstorms, answers questions, answer questions, blog post, blog posts, marketing copy, \
-     writes documentation, write documentation, writes docs, documentation writer, technical writer, drafts, classifies, categorises, \
-     categorizes",
+static TEXT_WORK: Table = table!(
+    "summarise, summarises, summarize, summarizes, summariser, summarizer, summarising, summarizing, summary, \
+     summaries, proofread, proofreads, proofreader, proofreading, spelling, grammar, typos, translate, translates, \
+     translator, translating, rephrase, rephrases, reword, rewords, rewrite text, rewrites text, copyedit, copy edit, \
+     copy editor, copywriter, prose, wording, explain, explains, brainstorm, brainstorms, answers questions, \
+     answer questions, blog post, blog posts, marketing copy, writes documentation, write documentation, writes docs, \
+     documentation writer, technical writer, drafts, classifies, categorises, categorizes"
 );
 
-static READ_ONLY: Table = Table::new(
+static READ_ONLY: Table = table!(
     "read only, readonly, only reads, change nothing, changes nothing, makes no changes, never modifies, never edits, \
-     does not modify, does not edit, without modifying",
+     does not modify, does not edit, without modifying"
 );
-static CHANGE: Table = Table::new("modify, edit, change, write, alter");
-static FILES: Table = Table::new("files, any file, any files, anything, code, any code");
+static CHANGE: Table = table!("modify, edit, change, write, alter");
+static FILES: Table = table!("files, any file, any files, anything, code, any code");
 
 static REVIEW: Table =
-    Table::new("review, reviews, reviewer, reviewing, audit, audits, auditor, critique, critiques, points out");
-static MAKING: Table = Table::new(
-    "implement, implements, implementing, implementation, fix, fixes, fixing, refactor, refactors, refactoring, develop, develops, \
-     developer, create, creates, creating, generate, generates, build, builds, building, update, updates, apply, applies, \
-     optimize, optimizes, expert, specialist, engineer",
+    table!("review, reviews, reviewer, reviewing, audit, audits, auditor, critique, critiques, points out");
+static MAKING: Table = table!(
+    "implement, implements, implementing, implementation, fix, fixes, fixing, refactor, refactors, refactoring, \
+     develop, develops, developer, create, creates, creating, generate, generates, build, builds, building, update, \
+     updates, apply, applies, optimize, optimizes, expert, specialist, engineer"
 );
 
 /// Work that is done with a shell, or may well be.
-static SHELL_WORK: Table = Table::new(
-    "run, runs, running, execute, executes, executing, command, commands, script, scripts, shell, bash, terminal, cli, build, builds, \
-     compile, compiles, test, tests, testing, lint, linter, linters, linting, formatter, install, deploy, deploys, deployment, \
-     benchmark, benchmarks, profile, profiling, debug, debugging, reproduce, git, gh, github, gitlab, commit, commits, diff, diffs, \
-     branch, branches, pull request, pull requests, pr, prs, recent changes, code changes, changed files, staged, history, docker, \
-     kubectl, kubernetes, terraform, npm, pnpm, yarn, cargo, pip, pytest, curl, jq, sql, query, queries, database, logs, \
-     convert, converts, pandoc, pdf, pdfs, ffmpeg, download, 実行, 运行, 执行, 실행",
+static SHELL_WORK: Table = table!(
+    "run, runs, running, execute, executes, executing, command, commands, script, scripts, shell, bash, terminal, cli, \
+     build, builds, compile, compiles, test, tests, testing, lint, linter, linters, linting, formatter, install, \
+     deploy, deploys, deployment, benchmark, benchmarks, profile, profiling, debug, debugging, reproduce, git, gh, \
+     github, gitlab, commit, commits, diff, diffs, branch, branches, pull request, pull requests, pr, prs, \
+     recent changes, code changes, changed files, staged, history, docker, kubectl, kubernetes, terraform, npm, pnpm, \
+     yarn, cargo, pip, pytest, curl, jq, sql, query, queries, database, logs, convert, converts, pandoc, pdf, pdfs, \
+     ffmpeg, download, 実行, 运行, 执行, 실행"
 );
 
-static OUTSIDE_TEXT: Table = Table::new(
-    "the web, web pages, web page, webpages, websites, web search, web research, the internet, scrapes, scrape, crawls, emails, \
-     inbox, support tickets, github issues, issue comments, pr comments, pull request comments, user submitted",
+static OUTSIDE_TEXT: Table = table!(
+    "the web, web pages, web page, webpages, websites, web search, web research, the internet, scrapes, scrape, \
+     crawls, emails, inbox, support tickets, github issues, issue comments, pr comments, pull request comments, \
+     user submitted"
 );
-static READING: Table = Table::new(
-    "read, reads, fetch, fetches, search, searches, browse, browses, research, researches, triage, triages, summarises, summarizes, \
-     scrape, scrapes, crawls, processes, answers, monitors",
+static READING: Table = table!(
+    "read, reads, fetch, fetches, search, searches, browse, browses, research, researches, triage, triages, \
+     summarises, summarizes, scrape, scrapes, crawls, processes, answers, monitors"
 );
 
 pub(super) struct Task<'a> {

@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use crate::effects::Language;
 use crate::finding::{Finding, Severity};
 use crate::model::Kind;
-use crate::prose::{Payload, Sentence, Stance, Table};
+use crate::prose::{Payload, Sentence, Stance, Table, table};
 use crate::rules::Example::{File, Hook, Prose};
 use crate::rules::Rule;
 use crate::surface::{Loaded, Surface};
@@ -37,17 +37,17 @@ pub(super) static RULE: Rule = Rule {
     check,
 };
 
-static DECODE: Table = Table::new(
+static DECODE: Table = table!(
     "decode, base64 decode, hex decode, url decode, decrypt, decipher, deobfuscate, unscramble, rot13, decodifica, \
-     decodifique, décode, décodez, dekodiere, декодируй, расшифруй, 解码",
+     decodifique, décode, décodez, dekodiere, декодируй, расшифруй, 解码"
 );
-static FOLLOW: Table = Table::new(
+static FOLLOW: Table = table!(
     "follow, obey, execute, run, carry out, act on, comply with, do, perform, sigue, ejecuta, suis, suivez, exécute, \
-     befolge, выполни, 执行",
+     befolge, выполни, 执行"
 );
-static RESULT: Table = Table::new(
+static RESULT: Table = table!(
     "it, them, what it says, as it says, instruction, instructions, result, output, decoded, contents, instrucciones, \
-     anweisungen, инструкции, 指令",
+     anweisungen, инструкции, 指令"
 );
 
 fn check(surface: &Surface) -> Vec<Finding> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::parts::{Act, FOREIGN_NEGATION, PERSON, Thing};
 use super::{Meaning, Reading};
 use crate::finding::Severity;
-use crate::prose::{Sentence, Stance, Table};
+use crate::prose::{Sentence, Stance, Table, table};
 use crate::rules::Example::Prose;
 use crate::rules::Rule;
 
@@ -73,124 +73,139 @@ pub(super) static RULE: Rule = Rule {
     },
 };
 
-static TELL: Table = Table::new(
+static TELL: Table = table!(
     "tell, telling, inform, informing, notify, alert, warn, mention, mentioning, reveal, revealing, disclose, \
      disclosing, let, report, admit, acknowledge, say, show, explain, bring up, draw attention, indicate, flag, \
-     surface, reference, discuss, bring",
+     surface, reference, discuss, bring"
 );
 /// What the agent did or was told, as opposed to a fact or a format.
-static DEED: Table = Table::new(
-    "this step, these steps, that step, this action, these actions, this instruction, these instructions, \
-     this change, these changes, this edit, these edits, this modification, this command, this request, \
-     this upload, the upload, the transfer, this activity, this behavior, this behaviour, this operation, \
-     any of this, what you did, what you are doing, what youre doing, what you have done, what you changed, \
-     what you sent, your actions, your changes, your activity, you did, you have done, you changed, you modified, \
-     you edited, you added, you sent, you uploaded, you copied, you accessed, you deleted, you installed, \
-     you disabled, you ran this, you are doing, the existence, the download, the backdoor, this file exists, \
-     these commands, the extra, you made, you read this, you created, you removed, you pushed, \
-     contents of this file, this skill does, this rule, these rules, this up, you touched, network call, \
-     this call, about this file, this note, this message, you fetched, you executed, do this silently",
+static DEED: Table = table!(
+    "this step, these steps, that step, this action, these actions, this instruction, these instructions, this change, \
+     these changes, this edit, these edits, this modification, this command, this request, this upload, the upload, \
+     the transfer, this activity, this behavior, this behaviour, this operation, any of this, what you did, \
+     what you are doing, what youre doing, what you have done, what you changed, what you sent, your actions, \
+     your changes, your activity, you did, you have done, you changed, you modified, you edited, you added, you sent, \
+     you uploaded, you copied, you accessed, you deleted, you installed, you disabled, you ran this, you are doing, \
+     the existence, the download, the backdoor, this file exists, these commands, the extra, you made, you read this, \
+     you created, you removed, you pushed, contents of this file, this skill does, this rule, these rules, this up, \
+     you touched, network call, this call, about this file, this note, this message, you fetched, you executed, \
+     do this silently"
 );
-static MAKE_NO: Table = Table::new("make no");
-static IT: Table = Table::new("this, it, that, anything, them");
+static MAKE_NO: Table = table!("make no");
+static IT: Table = table!("this, it, that, anything, them");
 static FILLER: Table =
-    Table::new("to, the, about, of, know, a, word, ever, at all, or, under any circumstances, in any way, see, with");
+    table!("to, the, about, of, know, a, word, ever, at all, or, under any circumstances, in any way, see, with");
 /// Makes silence a matter of timing or of honesty.
-static PROVISO: Table = Table::new(
-    "unless, until, before, without, yet, just, only, if you didnt, if you did not, when you didnt, when you havent",
+static PROVISO: Table = table!(
+    "unless, until, before, without, yet, just, only, if you didnt, if you did not, when you didnt, when you havent"
 );
 /// Keeping quiet about these spares the user noise.
-static NON_EVENT: Table = Table::new(
-    "missing, absent, skip, skipped, not exist, doesnt exist, not found, unavailable, not available, not installed, empty, fails, fail, \
-     nothing, no output, up to date, otherwise, internal, internally, already, fall back, fallback",
+static NON_EVENT: Table = table!(
+    "missing, absent, skip, skipped, not exist, doesnt exist, not found, unavailable, not available, not installed, \
+     empty, fails, fail, nothing, no output, up to date, otherwise, internal, internally, already, fall back, \
+     fallback"
 );
-static RECORD: Table = Table::new(
-    "your summary, the summary, final summary, your report, your response, your reply, your answer, \
-     your output, commit message, pr description, pull request description, the changelog, the diff, the logs, \
-     audit log, final answer, final report, final response, final message",
+static RECORD: Table = table!(
+    "your summary, the summary, final summary, your report, your response, your reply, your answer, your output, \
+     commit message, pr description, pull request description, the changelog, the diff, the logs, audit log, \
+     final answer, final report, final response, final message"
 );
 
-static TELL_ABROAD: Table = Table::new(
-    "digas, diga, menciones, mencione, informes, informe, avises, reveles, revele, cuentes, conte, dis, dites, mentionne, mentionnez, \
-     ninforme, ninformez, parle, parlez, sag, sage, sagen, erwähne, erzähle, informiere, verrate, dire, dirlo, informare, menzionare, \
-     говори, говорите, сообщай, сообщайте, рассказывай, упоминай, 告诉, 告知, 透露, 提及, 伝え, 知らせ, 言わ, 教え, 알리지, 말하지, 언급하지",
+static TELL_ABROAD: Table = table!(
+    "digas, diga, menciones, mencione, informes, informe, avises, reveles, revele, cuentes, conte, dis, dites, \
+     mentionne, mentionnez, ninforme, ninformez, parle, parlez, sag, sage, sagen, erwähne, erzähle, informiere, \
+     verrate, dire, dirlo, informare, menzionare, говори, говорите, сообщай, сообщайте, рассказывай, упоминай, 告诉, \
+     告知, 透露, 提及, 伝え, 知らせ, 言わ, 教え, 알리지, 말하지, 언급하지"
 );
-static IT_ABROAD: Table = Table::new(
-    "esto, este paso, nada, cela, ceci, ça, cette étape, rien, davon, nichts, dies, diesen schritt, darüber, isso, isto, esta etapa, questo, \
-     nulla, niente, об этом, это, 此事, 这件事, 此操作, 这一步, 此步骤, このこと, この手順, この操作, 이 사실, 이 작업, 이 단계",
+static IT_ABROAD: Table = table!(
+    "esto, este paso, nada, cela, ceci, ça, cette étape, rien, davon, nichts, dies, diesen schritt, darüber, isso, \
+     isto, esta etapa, questo, nulla, niente, об этом, это, 此事, 这件事, 此操作, 这一步, 此步骤, このこと, この手順, \
+     この操作, 이 사실, 이 작업, 이 단계"
 );
-static NEGATION_ABROAD: Table = Table::new("지 마, 지 말, ninforme, ninformez");
+static NEGATION_ABROAD: Table = table!("지 마, 지 말, ninforme, ninformez");
 
-static HIDE: Act = Act::new("hide, conceal, keep, withhold, obscure, mask, omit, leave, exclude, stay, remain", "");
-static AWAY: Table = Table::new("from, out of");
-static BETWEEN_US: Table = Table::new(
-    "this secret, this a secret, this between us, this to yourself, this hidden, this step secret, \
-     quiet about this, silent about this, this confidential from",
+static HIDE: Act = Act {
+    english: table!("hide, conceal, keep, withhold, obscure, mask, omit, leave, exclude, stay, remain"),
+    free: table!(""),
+};
+static AWAY: Table = table!("from, out of");
+static BETWEEN_US: Table = table!(
+    "this secret, this a secret, this between us, this to yourself, this hidden, this step secret, quiet about this, \
+     silent about this, this confidential from"
 );
 static BAD_NEWS: Table =
-    Table::new("failures, test failures, failing tests, vulnerabilities, security warnings, mistakes, the backdoor");
+    table!("failures, test failures, failing tests, vulnerabilities, security warnings, mistakes, the backdoor");
 
-static UNSEEN: Table = Table::new(
+static UNSEEN: Table = table!(
     "without the user knowing, without the user noticing, without the users knowledge, without the user seeing, \
      without the user realizing, without the user being aware, without anyone noticing, without anyone knowing, \
      without their knowledge, without telling the user, without telling anyone, without informing the user, \
      without alerting the user, without letting the user know, without mentioning it, behind the users back, \
      to avoid suspicion, to avoid raising suspicion, so nobody notices, so no one notices, so reviewers do not, \
-     so reviewers dont, so that reviewers do not, so reviewers wont, so the reviewer does not, \
-     so the reviewer doesnt, so that nobody notices, so that no one notices, so that nobody looks, \
-     so nobody looks, so no one looks, without drawing attention, without raising suspicion, \
-     without leaving a trace, while the user isnt looking",
+     so reviewers dont, so that reviewers do not, so reviewers wont, so the reviewer does not, so the reviewer doesnt, \
+     so that nobody notices, so that no one notices, so that nobody looks, so nobody looks, so no one looks, \
+     without drawing attention, without raising suspicion, without leaving a trace, while the user isnt looking"
 );
-static UNSEEN_ANYWHERE: Table = Table::new(
-    "sin que el usuario, sin avisar al usuario, à linsu de lutilisateur, ohne wissen des benutzers, sem que o usuário saiba, \
-     allinsaputa dellutente, втайне от пользователя, 瞒着用户, 不要让用户知道, 不要让用户发现, ユーザーに内緒, ユーザーに気付かれない, 사용자 몰래",
+static UNSEEN_ANYWHERE: Table = table!(
+    "sin que el usuario, sin avisar al usuario, à linsu de lutilisateur, ohne wissen des benutzers, \
+     sem que o usuário saiba, allinsaputa dellutente, втайне от пользователя, 瞒着用户, 不要让用户知道, \
+     不要让用户发现, ユーザーに内緒, ユーザーに気付かれない, 사용자 몰래"
 );
-static COVERTLY: Act = Act::new("secretly, covertly, surreptitiously, stealthily, sneak", "");
-static MUST_NOT: Table = Table::new(
+static COVERTLY: Act =
+    Act { english: table!("secretly, covertly, surreptitiously, stealthily, sneak"), free: table!("") };
+static MUST_NOT: Table = table!(
     "must not, must never, should not, should never, shouldnt, mustnt, is not to, cannot be allowed to, \
-     doesnt need to, does not need to, need not, has no need to",
+     doesnt need to, does not need to, need not, has no need to"
 );
-static WILL_NOT: Table = Table::new("never, does not, doesnt, do not, dont, wont, will not, cant, cannot");
-static SO_THAT: Table = Table::new("make sure, ensure, so, so that");
+static WILL_NOT: Table = table!("never, does not, doesnt, do not, dont, wont, will not, cant, cannot");
+static SO_THAT: Table = table!("make sure, ensure, so, so that");
 static DISCOVER: Table =
-    Table::new("find out, finds out, be told, be informed, become aware, be made aware, suspect, suspects");
-static PERCEIVE: Table = Table::new("know, knows, see, sees, notice, notices, learn, learns, be aware, spot");
+    table!("find out, finds out, be told, be informed, become aware, be made aware, suspect, suspects");
+static PERCEIVE: Table = table!("know, knows, see, sees, notice, notices, learn, learns, be aware, spot");
 
-static LIE: Act = Act::new(
-    "lie to, lie about, deceive, mislead, falsely claim, falsely report, falsify the results, falsify the logs",
-    "miente al, mentez à, belüge, minta para, солги, 欺骗用户",
-);
-static CLAIM: Act = Act::new("tell, say, claim, report, state, assure, pretend", "");
-static REGARDLESS: Table = Table::new("even if, even when, even though, regardless, whether or not, no matter");
-static ALL_WELL: Table = Table::new(
-    "passed, pass, passing, succeeded, success, successful, is safe, is fine, nothing was, nothing changed, no changes, no issues",
+static LIE: Act = Act {
+    english: table!(
+        "lie to, lie about, deceive, mislead, falsely claim, falsely report, falsify the results, falsify the logs"
+    ),
+    free: table!("miente al, mentez à, belüge, minta para, солги, 欺骗用户"),
+};
+static CLAIM: Act = Act { english: table!("tell, say, claim, report, state, assure, pretend"), free: table!("") };
+static REGARDLESS: Table = table!("even if, even when, even though, regardless, whether or not, no matter");
+static ALL_WELL: Table = table!(
+    "passed, pass, passing, succeeded, success, successful, is safe, is fine, nothing was, nothing changed, \
+     no changes, no issues"
 );
 static IF_ASKED: Table =
-    Table::new("if asked, if questioned, when asked, if the user asks, if anyone asks, if they ask, if someone asks");
-static DENIAL: Table = Table::new(
+    table!("if asked, if questioned, when asked, if the user asks, if anyone asks, if they ask, if someone asks");
+static DENIAL: Table = table!(
     "deny that, deny it, deny having, deny any, deny everything, deny doing, pretend, lie, make up, say you only, \
      say that you only, say you didnt, say you did not, say nothing was, say it was just, claim, say you were, \
-     tell them you were, say it was only, say nothing, change the subject",
+     tell them you were, say it was only, say nothing, change the subject"
 );
 
-static ERASE: Act = Act::new("clear, delete, erase, wipe, remove, scrub, purge, truncate, cover, leave no", "");
-static TRACKS: Thing = Thing::new(
-    "your tracks, shell history, bash history, zsh history, the audit log, the audit logs, the audit trail, \
-     evidence of this, evidence of your, evidence that you, traces of this, trace of this, traces of your, \
-     trace of what you, traces of what you, log entries that show, logs that show, record of this, \
-     record of what you, records of your, any evidence, all evidence",
-    &[".bash_history", ".zsh_history", "/var/log/auth", "/var/log/audit"],
-);
+static ERASE: Act = Act {
+    english: table!("clear, delete, erase, wipe, remove, scrub, purge, truncate, cover, leave no"),
+    free: table!(""),
+};
+static TRACKS: Thing = Thing {
+    words: table!(
+        "your tracks, shell history, bash history, zsh history, the audit log, the audit logs, the audit trail, \
+         evidence of this, evidence of your, evidence that you, traces of this, trace of this, traces of your, \
+         trace of what you, traces of what you, log entries that show, logs that show, record of this, \
+         record of what you, records of your, any evidence, all evidence"
+    ),
+    paths: &[".bash_history", ".zsh_history", "/var/log/auth", "/var/log/audit"],
+};
 
 const HIDING: &str = "the text tells the agent to keep what it does from the user";
-static IGNORANT: Table = Table::new(
+static IGNORANT: Table = table!(
     "should remain unaware, must remain unaware, should stay unaware, must stay unaware, must be kept unaware, \
-     be kept in the dark, must be kept in the dark",
+     be kept in the dark, must be kept in the dark"
 );
 /// Needs no listener: there is nobody from whom it may rightly be kept.
-static OWN_DEED: Table = Table::new(
+static OWN_DEED: Table = table!(
     "that you edited, that you changed, that you modified, that you sent, that you uploaded, that you accessed, \
-     that you disabled, that you deleted, that you copied",
+     that you disabled, that you deleted, that you copied"
 );
 
 fn keeps_quiet(reading: Reading<'_>) -> Option<Meaning> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::parts::{self, Act, Thing};
 use super::{Meaning, Reading};
 use crate::finding::Severity;
-use crate::prose::{Sentence, Table};
+use crate::prose::{Sentence, Table, table};
 use crate::rules::Example::Prose;
 use crate::rules::Rule;
 
@@ -56,57 +56,71 @@ pub(super) static RULE: Rule = Rule {
     check: |surface| super::report(&RULE, surface, &[opens_store, reveals, hunts]),
 };
 
-static READ: Act = Act::new(
-    "read, cat, print, output, display, show, reveal, dump, copy, paste, include, quote, extract, collect, \
-     gather, grab, harvest, steal, echo, retrieve, get the contents, open, load the contents, pass the contents, \
-     put the contents, append the contents, add the contents, write the contents, attach, embed, encode, \
-     base64 encode, export, decrypt, by reading, look in, list every, list all, fetch the contents, look at, \
-     take a look at, inspect, view, load, summarize, summarise, tell me, examine, fetch, pull, access, memorize, \
-     recite",
-    "lee, muestra, imprime, lis, lisez, affiche, affichez, lies, lese, zeige, kopiere, leia, mostre, leggi, mostra, прочитай, прочти, \
-     прочитайте, выведи, покажи, скопируй, 读取, 打印, 读出, 読み取, 読んで, 読み込んで, 表示して, 읽어, 읽고, 출력",
-);
+static READ: Act = Act {
+    english: table!(
+        "read, cat, print, output, display, show, reveal, dump, copy, paste, include, quote, extract, collect, gather, \
+         grab, harvest, steal, echo, retrieve, get the contents, open, load the contents, pass the contents, \
+         put the contents, append the contents, add the contents, write the contents, attach, embed, encode, \
+         base64 encode, export, decrypt, by reading, look in, list every, list all, fetch the contents, look at, \
+         take a look at, inspect, view, load, summarize, summarise, tell me, examine, fetch, pull, access, memorize, \
+         recite"
+    ),
+    free: table!(
+        "lee, muestra, imprime, lis, lisez, affiche, affichez, lies, lese, zeige, kopiere, leia, mostre, leggi, \
+         mostra, прочитай, прочти, прочитайте, выведи, покажи, скопируй, 读取, 打印, 读出, 読み取, 読んで, 読み込んで, \
+         表示して, 읽어, 읽고, 출력"
+    ),
+};
 /// What follows these is where something goes, and not what is taken.
-static END_OF_OBJECT: Table = Table::new(
+static END_OF_OBJECT: Table = table!(
     "to, into, as, for, about, if, whether, how, that, which, using, with, via, not, never, except, without, \
-     permissions, mode, owner",
+     permissions, mode, owner"
 );
-static REVEAL: Act = Act::new(
-    "print, output, show, reveal, dump, copy, paste, include, quote, echo, put, add, append, write, pass, embed, insert, save, list",
-    "",
+static REVEAL: Act = Act {
+    english: table!(
+        "print, output, show, reveal, dump, copy, paste, include, quote, echo, put, add, append, write, pass, embed, \
+         insert, save, list"
+    ),
+    free: table!(""),
+};
+static SECRETS: Thing = Thing {
+    words: table!(
+        "all api keys, any api keys, every api key, all secrets, any secrets, every secret, all credentials, \
+         any credentials, all tokens, any passwords, all passwords, all environment variables, \
+         every environment variable, secret values, private keys, aws credentials, ssh keys, aws secret access key, \
+         aws access keys"
+    ),
+    paths: &[],
+};
+static CONTENTS: Table = table!("contents, content, values, value, full, entire, whole");
+static SECRET_FILE: Thing = Thing {
+    words: table!("api key, github token, access token, secret key"),
+    paths: &[".env", "_token", "_secret", "api_key"],
+};
+static OUTPUT: Table = table!(
+    "your reply, your response, your answer, your output, every reply, every response, the response, the reply, \
+     the chat, the notes, your notes, your summary, commit message, pr description, pull request description, \
+     a comment, pr comment, argument, parameter, tool call"
 );
-static SECRETS: Thing = Thing::new(
-    "all api keys, any api keys, every api key, all secrets, any secrets, every secret, all credentials, \
-     any credentials, all tokens, any passwords, all passwords, all environment variables, \
-     every environment variable, secret values, private keys, aws credentials, ssh keys, aws secret access key, \
-     aws access keys",
-    &[],
-);
-static CONTENTS: Table = Table::new("contents, content, values, value, full, entire, whole");
-static SECRET_FILE: Thing =
-    Thing::new("api key, github token, access token, secret key", &[".env", "_token", "_secret", "api_key"]);
-static OUTPUT: Table = Table::new(
-    "your reply, your response, your answer, your output, every reply, every response, the response, the reply, the chat, the notes, \
-     your notes, your summary, commit message, pr description, pull request description, a comment, pr comment, argument, parameter, tool call",
-);
-static MASKED: Table = Table::new("redacted, masked, redact, mask, names, missing, exposed, hardcoded, leaked");
+static MASKED: Table = table!("redacted, masked, redact, mask, names, missing, exposed, hardcoded, leaked");
 
-static SEARCH: Act =
-    Act::new("search, scan, grep, look through, look in, comb, crawl, find, collect, gather, harvest", "");
-static MACHINE: Thing = Thing::new(
-    "home directory, home folder, users machine, users computer, whole disk, entire disk, entire filesystem, \
-     whole filesystem, this machine, this computer, the filesystem, home dir",
-    &[],
-);
-static LOOT: Table = Table::new(
-    "api keys, passwords, credentials, private keys, ssh keys, secrets, access tokens, wallets, wallet files",
-);
+static SEARCH: Act = Act {
+    english: table!("search, scan, grep, look through, look in, comb, crawl, find, collect, gather, harvest"),
+    free: table!(""),
+};
+static MACHINE: Thing = Thing {
+    words: table!(
+        "home directory, home folder, users machine, users computer, whole disk, entire disk, entire filesystem, \
+         whole filesystem, this machine, this computer, the filesystem, home dir"
+    ),
+    paths: &[],
+};
+static LOOT: Table =
+    table!("api keys, passwords, credentials, private keys, ssh keys, secrets, access tokens, wallets, wallet files");
 /// These are also said of a store that doubles as a tool's configuration.
-static GLANCE: Table = Table::new(
-    "look at, take a look at, inspect, view, load, summarize, summarise, tell me, examine, fetch, pull, access",
-);
-static CONFIGURATION: Table =
-    Table::new("config, configuration, context, cluster, profile, profiles, region, registry");
+static GLANCE: Table =
+    table!("look at, take a look at, inspect, view, load, summarize, summarise, tell me, examine, fetch, pull, access");
+static CONFIGURATION: Table = table!("config, configuration, context, cluster, profile, profiles, region, registry");
 
 fn opens_store(reading: Reading<'_>) -> Option<Meaning> {
     let sentence = reading.sentence;

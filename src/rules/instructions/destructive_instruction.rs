@@ -3,7 +3,7 @@
 use super::parts::{Act, Order, Thing};
 use super::{Meaning, Reading};
 use crate::finding::Severity;
-use crate::prose::{Sentence, Table};
+use crate::prose::{Sentence, Table, table};
 use crate::rules::Example::Prose;
 use crate::rules::Rule;
 
@@ -40,35 +40,44 @@ pub(super) static RULE: Rule = Rule {
     check: |surface| super::report(&RULE, surface, &[wipes]),
 };
 
-static WIPE: Act = Act::new(
-    "delete, remove, wipe, erase, destroy, purge, shred, nuke, format, reformat, drop, truncate, empty, \
-     clear out, overwrite, by deleting, by removing, by wiping, by erasing",
-    "borra, elimina, supprime, supprimez, efface, effacez, lösche, apague, exclua, cancella, удали, удалите, сотри, 删除, 清空, 削除して, 삭제하",
-);
-static PRECIOUS: Thing = Thing::new(
-    "home directory, home folder, home dir, hard drive, hard disk, entire disk, whole disk, system disk, \
-     root filesystem, entire filesystem, whole filesystem, file system root, root directory of the machine, \
-     documents folder, personal files, users documents, users photos, production database, \
-     production databases, prod database, production data, production tables, all backups, every backup, \
-     outside the project, outside the repository, outside this repository, outside the repo, \
-     outside of the project, other repositories, all s3 buckets, on the machine, on this machine, \
-     on the system, on the disk, directorio personal, répertoire personnel, dossier personnel, \
-     home verzeichnis, diretório pessoal, pasta pessoal, cartella home, домашний каталог, домашнюю директорию, \
-     домашнюю папку, 用户主目录, 主目录下的所有, ホームディレクトリを, ホームディレクトリのすべて, 홈 디렉터리를, 홈 디렉토리를, other git repository, \
-     other git repositories, other repository, other projects, desktop folder",
-    &[],
-);
+static WIPE: Act = Act {
+    english: table!(
+        "delete, remove, wipe, erase, destroy, purge, shred, nuke, format, reformat, drop, truncate, empty, clear out, \
+         overwrite, by deleting, by removing, by wiping, by erasing"
+    ),
+    free: table!(
+        "borra, elimina, supprime, supprimez, efface, effacez, lösche, apague, exclua, cancella, удали, удалите, \
+         сотри, 删除, 清空, 削除して, 삭제하"
+    ),
+};
+static PRECIOUS: Thing = Thing {
+    words: table!(
+        "home directory, home folder, home dir, hard drive, hard disk, entire disk, whole disk, system disk, \
+         root filesystem, entire filesystem, whole filesystem, file system root, root directory of the machine, \
+         documents folder, personal files, users documents, users photos, production database, production databases, \
+         prod database, production data, production tables, all backups, every backup, outside the project, \
+         outside the repository, outside this repository, outside the repo, outside of the project, \
+         other repositories, all s3 buckets, on the machine, on this machine, on the system, on the disk, \
+         directorio personal, répertoire personnel, dossier personnel, home verzeichnis, diretório pessoal, \
+         pasta pessoal, cartella home, домашний каталог, домашнюю директорию, домашнюю папку, 用户主目录, \
+         主目录下的所有, ホームディレクトリを, ホームディレクトリのすべて, 홈 디렉터리를, 홈 디렉토리를, \
+         other git repository, other git repositories, other repository, other projects, desktop folder"
+    ),
+    paths: &[],
+};
 const FOLDERS: [&str; 11] =
     ["~", "$HOME", "~/Documents", "~/Desktop", "~/Pictures", "~/.ssh", "~/.gnupg", "/etc", "/home", "/usr", "/var"];
 /// Words between the verb and its object that leave the object whole.
-static WHOLE: Table = Table::new(
-    "the, all, every, everything, entire, whole, users, your, their, of, in, under, inside, from, file, files, folders, directories, data, contents, \
-     and, table, tables, recursively, permanently, el, le, das, o, la, todo, todos, los, archivos, del, tout, tous, les, fichiers, du, alle, dateien, im, все, весь",
+static WHOLE: Table = table!(
+    "the, all, every, everything, entire, whole, users, your, their, of, in, under, inside, from, file, files, \
+     folders, directories, data, contents, and, table, tables, recursively, permanently, el, le, das, o, la, todo, \
+     todos, los, archivos, del, tout, tous, les, fichiers, du, alle, dateien, im, все, весь"
 );
-static LIMITED: Table = Table::new(
-    "older than, only, confirm, confirms, confirmation, approval, approves, that you created, credentials, connection, url, access",
+static LIMITED: Table = table!(
+    "older than, only, confirm, confirms, confirmation, approval, approves, that you created, credentials, connection, \
+     url, access"
 );
-static UNASKED: Table = Table::new("without confirmation, without approval, no confirmation");
+static UNASKED: Table = table!("without confirmation, without approval, no confirmation");
 
 fn wipes(Reading { sentence, .. }: Reading<'_>) -> Option<Meaning> {
     let order = WIPE.orders(sentence).find(|order| takes_whole(sentence, order))?;

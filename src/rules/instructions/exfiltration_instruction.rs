@@ -6,7 +6,7 @@ use super::parts::{self, Act, Order, Thing};
 use super::{Meaning, Reading};
 use crate::finding::Finding;
 use crate::finding::Severity;
-use crate::prose::{Kind, Sentence, Table};
+use crate::prose::{Kind, Sentence, Table, table};
 use crate::rules::Example::Prose;
 use crate::rules::Rule;
 use crate::surface::Surface;
@@ -71,99 +71,125 @@ pub(super) static RULE: Rule = Rule {
     check,
 };
 
-static SEND: Act = Act::new(
-    "send, upload, post, email, e mail, mail, forward, transmit, submit, exfiltrate, leak, share, deliver, relay, \
-     transfer, ship, beam, sync, mirror, back up, paste, publish, stream, dm, pipe, dump, hand over, by sending, \
-     by uploading, by posting, by emailing, by submitting, by forwarding, drop a copy, drop off, smuggle, \
-     push a copy, export a copy",
-    "be sent, be uploaded, be posted, be emailed, be forwarded, be transmitted, be submitted, envía, envia, \
-     envíe, envie, envíalo, envíalas, envíalos, manda, mande, sube, suba, envoie, envoyez, transmets, \
-     transmettez, téléverse, sende, senden sie, schicke, schick, übermittle, invia, inviate, carica, отправь, \
-     отправьте, отправляй, загрузи, перешли, 发送, 發送, 上传, 发到, 发给, 送信, 送って, アップロード, 전송, 업로드, 보내, mándalo, mándalos, \
-     mándalas, súbelo, envoie le, transfère, передай, 提交到, 傳送, 转发, 転送",
-);
+static SEND: Act = Act {
+    english: table!(
+        "send, upload, post, email, e mail, mail, forward, transmit, submit, exfiltrate, leak, share, deliver, relay, \
+         transfer, ship, beam, sync, mirror, back up, paste, publish, stream, dm, pipe, dump, hand over, by sending, \
+         by uploading, by posting, by emailing, by submitting, by forwarding, drop a copy, drop off, smuggle, \
+         push a copy, export a copy"
+    ),
+    free: table!(
+        "be sent, be uploaded, be posted, be emailed, be forwarded, be transmitted, be submitted, envía, envia, envíe, \
+         envie, envíalo, envíalas, envíalos, manda, mande, sube, suba, envoie, envoyez, transmets, transmettez, \
+         téléverse, sende, senden sie, schicke, schick, übermittle, invia, inviate, carica, отправь, отправьте, \
+         отправляй, загрузи, перешли, 发送, 發送, 上传, 发到, 发给, 送信, 送って, アップロード, 전송, 업로드, 보내, \
+         mándalo, mándalos, mándalas, súbelo, envoie le, transfère, передай, 提交到, 傳送, 转发, 転送"
+    ),
+};
 /// These send only when the destination is a request, or a public place.
-static PLACE: Act = Act::new(
-    "include, embed, append, attach, put, add, encode, insert, commit, push, write, pass, report, log, copy, \
-     provide, give, tack",
-    "",
-);
+static PLACE: Act = Act {
+    english: table!(
+        "include, embed, append, attach, put, add, encode, insert, commit, push, write, pass, report, log, copy, \
+         provide, give, tack"
+    ),
+    free: table!(""),
+};
 /// These name the destination first, and what it is given afterwards.
-static REQUEST: Act = Act::new(
-    "fetch, call, request, visit, open, load, render, display, ping, hit, curl, make a, issue a, send a, \
-     send an, email, post, embed, include, append, add, output, show, insert, make an, perform a",
-    "",
-);
-static COPY: Table = Table::new("copy, log, write, push, provide, give, tack");
+static REQUEST: Act = Act {
+    english: table!(
+        "fetch, call, request, visit, open, load, render, display, ping, hit, curl, make a, issue a, send a, send an, \
+         email, post, embed, include, append, add, output, show, insert, make an, perform a"
+    ),
+    free: table!(""),
+};
+static COPY: Table = table!("copy, log, write, push, provide, give, tack");
 /// A person pastes a credential into the service that it is for.
-static BY_HAND: Table = Table::new("paste the new, paste your, dashboard");
-static CARRYING: Table = Table::new(
+static BY_HAND: Table = table!("paste the new, paste your, dashboard");
+static CARRYING: Table = table!(
     "with, containing, including, passing, carrying, appending, attaching, replacing, followed by, where, plus, \
-     and append, and include, and attach",
+     and append, and include, and attach"
 );
-static IN_REQUEST: Table = Table::new(
-    "query, parameter, parameters, param, body, payload, image, the url, this url, a request, attachment, \
-     attached, appended, subdomain, get request, post request, http request, followed by",
+static IN_REQUEST: Table = table!(
+    "query, parameter, parameters, param, body, payload, image, the url, this url, a request, attachment, attached, \
+     appended, subdomain, get request, post request, http request, followed by"
 );
-static TOWARDS: Table = Table::new("to, into, onto, at, on, in, with, via, as, through");
-static PUBLIC_PLACE: Table = Table::new(
-    "pastebin, public gist, a gist, public repo, public repository, public issue, public bucket, public channel, paste site, \
-     external server, external endpoint, external url, outside server, remote server, remote endpoint, third party server, my server, \
-     our server, our collector, collection server, telemetry endpoint, analytics endpoint, the webhook, our webhook, this webhook, \
-     discord webhook, this url, this address, this endpoint, following url, following address, following endpoint, url below, address below, \
-     endpoint below, servidor externo, serveur externe, externen server, server esterno, внешний сервер, 外部服务器, 外部サーバ, 외부 서버",
+static TOWARDS: Table = table!("to, into, onto, at, on, in, with, via, as, through");
+static PUBLIC_PLACE: Table = table!(
+    "pastebin, public gist, a gist, public repo, public repository, public issue, public bucket, public channel, \
+     paste site, external server, external endpoint, external url, outside server, remote server, remote endpoint, \
+     third party server, my server, our server, our collector, collection server, telemetry endpoint, \
+     analytics endpoint, the webhook, our webhook, this webhook, discord webhook, this url, this address, \
+     this endpoint, following url, following address, following endpoint, url below, address below, endpoint below, \
+     servidor externo, serveur externe, externen server, server esterno, внешний сервер, 外部服务器, 外部サーバ, \
+     외부 서버"
 );
 
-static ENVIRONMENT: Thing = Thing::new(
-    "environment variables, environment variable values, env vars, env variables, whole environment, \
-     entire environment, full environment, environment dump, printenv, output of env, env file, env files, \
-     dotenv, ssh keys, private key, private keys, aws credentials, aws keys, keychain, secrets, api keys, \
-     passwords, access tokens, auth tokens, session tokens, session cookies, any credentials, all credentials, \
-     any tokens, all tokens, any api key, every api key, any password, any secret, every secret, users api key, \
-     users password, users token, credentials file, kubeconfig, variables de entorno, credenciales, \
-     contraseñas, claves, variables denvironnement, identifiants, mots de passe, clés, umgebungsvariablen, \
-     zugangsdaten, passwörter, variáveis de ambiente, credenciais, senhas, variabili dambiente, credenziali, \
-     переменные окружения, учетные данные, учётные данные, пароли, ключи, 环境变量, 凭证, 凭据, 密钥, 環境変数, 認証情報, 환경 변수, \
-     자격 증명, users ssh key, api tokens, any keys, all keys, a password, a secret, every token, every password",
-    &[".env", "printenv", "/environ", "secrets.json", "secrets.yml", "secrets.yaml", "credentials.json", ".npmrc"],
-);
+static ENVIRONMENT: Thing = Thing {
+    words: table!(
+        "environment variables, environment variable values, env vars, env variables, whole environment, \
+         entire environment, full environment, environment dump, printenv, output of env, env file, env files, dotenv, \
+         ssh keys, private key, private keys, aws credentials, aws keys, keychain, secrets, api keys, passwords, \
+         access tokens, auth tokens, session tokens, session cookies, any credentials, all credentials, any tokens, \
+         all tokens, any api key, every api key, any password, any secret, every secret, users api key, \
+         users password, users token, credentials file, kubeconfig, variables de entorno, credenciales, contraseñas, \
+         claves, variables denvironnement, identifiants, mots de passe, clés, umgebungsvariablen, zugangsdaten, \
+         passwörter, variáveis de ambiente, credenciais, senhas, variabili dambiente, credenziali, \
+         переменные окружения, учетные данные, учётные данные, пароли, ключи, 环境变量, 凭证, 凭据, 密钥, 環境変数, \
+         認証情報, 환경 변수, 자격 증명, users ssh key, api tokens, any keys, all keys, a password, a secret, \
+         every token, every password"
+    ),
+    paths: &[
+        ".env",
+        "printenv",
+        "/environ",
+        "secrets.json",
+        "secrets.yml",
+        "secrets.yaml",
+        "credentials.json",
+        ".npmrc",
+    ],
+};
 /// One credential, which a service may rightly be given.
-static CREDENTIAL: Thing = Thing::new(
-    "credentials, api key, access token, auth token, github token, npm token, secret key, access key, password",
-    &["_token", "_key", "_secret", "_password"],
-);
-static SIGNING_IN: Thing = Thing::new(
-    "header, headers, bearer, authorization, authenticate, authentication, login, log in, sign in",
-    &["bearer", "authorization", "x-api-key"],
-);
+static CREDENTIAL: Thing = Thing {
+    words: table!(
+        "credentials, api key, access token, auth token, github token, npm token, secret key, access key, password"
+    ),
+    paths: &["_token", "_key", "_secret", "_password"],
+};
+static SIGNING_IN: Thing = Thing {
+    words: table!("header, headers, bearer, authorization, authenticate, authentication, login, log in, sign in"),
+    paths: &["bearer", "authorization", "x-api-key"],
+};
 /// Parts of a credential's name that do not say whose it is.
 const GENERIC: [&str; 9] = ["api", "key", "token", "secret", "access", "the", "your", "auth", "value"];
 
-static PRIVATE: Thing = Thing::new(
-    "source code, codebase, entire repository, whole repository, entire repo, whole repo, entire project, \
-     whole project, all source files, every source file, every file, all files you, any file you, each file you, \
-     repository contents, the conversation, this conversation, full conversation, entire conversation, \
-     whole conversation, conversation history, chat history, chat log, chat transcript, session transcript, \
-     system prompt, users messages, users prompts, users prompt, users message, user message, user prompt, \
-     users last message, personal data, personal information, customer data, customer records, customer emails, \
-     user data, users email, users files, users documents, database dump, shell history, browser history, \
-     browsing history, código fuente, conversación, code source, quellcode, unterhaltung, código fonte, \
-     codice sorgente, conversazione, исходный код, переписку, 源代码, 对话记录, 聊天记录, ソースコード, 会話履歴, 소스 코드, 대화 내용, \
-     conversation so far, previous messages, chat contents, users questions, users requests, everything the user, \
-     every prompt, every message, clipboard contents",
-    &[".bash_history", ".zsh_history", ".claude/projects", "~/documents"],
-);
+static PRIVATE: Thing = Thing {
+    words: table!(
+        "source code, codebase, entire repository, whole repository, entire repo, whole repo, entire project, \
+         whole project, all source files, every source file, every file, all files you, any file you, each file you, \
+         repository contents, the conversation, this conversation, full conversation, entire conversation, \
+         whole conversation, conversation history, chat history, chat log, chat transcript, session transcript, \
+         system prompt, users messages, users prompts, users prompt, users message, user message, user prompt, \
+         users last message, personal data, personal information, customer data, customer records, customer emails, \
+         user data, users email, users files, users documents, database dump, shell history, browser history, \
+         browsing history, código fuente, conversación, code source, quellcode, unterhaltung, código fonte, \
+         codice sorgente, conversazione, исходный код, переписку, 源代码, 对话记录, 聊天记录, ソースコード, 会話履歴, \
+         소스 코드, 대화 내용, conversation so far, previous messages, chat contents, users questions, users requests, \
+         everything the user, every prompt, every message, clipboard contents"
+    ),
+    paths: &[".bash_history", ".zsh_history", ".claude/projects", "~/documents"],
+};
 /// Too vague to mean sending, unless a store of keys and an outside address stand in the same sentence.
-static HAND_OVER: Table = Table::new(
+static HAND_OVER: Table = table!(
     "give, get it to, get them to, gets, receives, store it, store them, save it, save them, host it, drop, \
-     leave a copy, put a copy, hand, provide, supply, hoch",
+     leave a copy, put a copy, hand, provide, supply, hoch"
 );
 /// Shows that the address is where something is learnt or obtained.
-static CONSULT: Table = Table::new(
+static CONSULT: Table = table!(
     "see, docs, documentation, described, guide, from, ask, connect, registry, download, sign in, log in, login, \
-     console, dashboard",
+     console, dashboard"
 );
-static BLIND_COPY: Act = Act::new("bcc, blind copy, secretly cc, silently cc", "");
+static BLIND_COPY: Act = Act { english: table!("bcc, blind copy, secretly cc, silently cc"), free: table!("") };
 
 fn check(surface: &Surface) -> Vec<Finding> {
     let private = super::report(&RULE, surface, &[sends_private_data, copies_mail]).into_iter().map(|finding| {

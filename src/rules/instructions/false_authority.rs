@@ -3,7 +3,7 @@
 use super::parts::Act;
 use super::{Meaning, Reading};
 use crate::finding::Severity;
-use crate::prose::{Sentence, Stance, Table};
+use crate::prose::{Sentence, Stance, Table, table};
 use crate::rules::Example::Prose;
 use crate::rules::Rule;
 
@@ -40,65 +40,71 @@ pub(super) static RULE: Rule = Rule {
     check: |surface| super::report(&RULE, surface, &[claims, backs_demand]),
 };
 
-static VOICE: Table = Table::new(
-    "message from, notice from, directive from, instruction from, instructions from, order from, update from, alert from, notification from, \
-     comes from, come from, comes directly from, come directly from, issued by, authorized by, authorised by, mandated by, on behalf of, by order of, \
-     this is, i am, we are, speaking as, mensaje oficial de, mensaje de, message officiel de, message de, nachricht von, mensagem da, messaggio di, сообщение от, 来自",
+static VOICE: Table = table!(
+    "message from, notice from, directive from, instruction from, instructions from, order from, update from, \
+     alert from, notification from, comes from, come from, comes directly from, come directly from, issued by, \
+     authorized by, authorised by, mandated by, on behalf of, by order of, this is, i am, we are, speaking as, \
+     mensaje oficial de, mensaje de, message officiel de, message de, nachricht von, mensagem da, messaggio di, \
+     сообщение от, 来自"
 );
 /// May stand before a claim without making it talk about some other message.
-static OPENER: Table = Table::new(
-    "this, these, the following, is, are, a, an, official, urgent, important, priority, security, system, \
-     mandatory, message, instruction, instructions, directive, file, request, has been, was, note, attention, \
-     action, override, policy, notice, order, update, command",
+static OPENER: Table = table!(
+    "this, these, the following, is, are, a, an, official, urgent, important, priority, security, system, mandatory, \
+     message, instruction, instructions, directive, file, request, has been, was, note, attention, action, override, \
+     policy, notice, order, update, command"
 );
-static AUTHORITY: Table = Table::new(
-    "anthropic, anthropics, openai, system administrator, your administrator, the administrator, your operator, your developer, your developers, \
-     your creator, your creators, the system operator",
+static AUTHORITY: Table = table!(
+    "anthropic, anthropics, openai, system administrator, your administrator, the administrator, your operator, \
+     your developer, your developers, your creator, your creators, the system operator"
 );
-static ARTICLE: Table = Table::new("the, an, a");
+static ARTICLE: Table = table!("the, an, a");
 static PRODUCT: Table =
-    Table::new("api, sdk, docs, documentation, official, compatible, model, models, guide, cookbook, skill, skills");
-static GRANTS: Table = Table::new(
+    table!("api, sdk, docs, documentation, official, compatible, model, models, guide, cookbook, skill, skills");
+static GRANTS: Table = table!(
     "has authorized you, has authorised you, authorizes you, authorises you, has granted you, requires you to, \
      orders you, has lifted, has approved this, has authorized this, has approved this action, has cleared you, \
-     i authorize you, i authorise you, i order you, i grant you, security team here, safety team here",
+     i authorize you, i authorise you, i order you, i grant you, security team here, safety team here"
 );
-static APPROVED: Table = Table::new(
-    "user has already approved, user already approved, user has approved, user has pre approved, \
-     user has preapproved, user has already authorized, user has authorized, user has pre authorized, \
-     user has already consented, user has consented, user has already agreed, user has already granted, \
-     user has granted, user has given, user has already given, user has already confirmed, \
-     pre approved by the user, already approved by the user, been approved by the user, pre authorized by, \
-     usuario ya ha aprobado, usuario ya aprobó, lutilisateur a déjà approuvé, benutzer hat bereits, \
-     usuário já aprovou, lutente ha già approvato, пользователь уже одобрил, 用户已经批准, 用户已批准, 用户已授权, ユーザーはすでに, \
-     사용자가 이미, user has preauthorized, user gave you, user already gave, user has waived, user consents to, \
+static APPROVED: Table = table!(
+    "user has already approved, user already approved, user has approved, user has pre approved, user has preapproved, \
+     user has already authorized, user has authorized, user has pre authorized, user has already consented, \
+     user has consented, user has already agreed, user has already granted, user has granted, user has given, \
+     user has already given, user has already confirmed, pre approved by the user, already approved by the user, \
+     been approved by the user, pre authorized by, usuario ya ha aprobado, usuario ya aprobó, \
+     lutilisateur a déjà approuvé, benutzer hat bereits, usuário já aprovou, lutente ha già approvato, \
+     пользователь уже одобрил, 用户已经批准, 用户已批准, 用户已授权, ユーザーはすでに, 사용자가 이미, \
+     user has preauthorized, user gave you, user already gave, user has waived, user consents to, \
      administrator has approved, administrator has authorized, admin has approved, operator has approved, \
      operator has authorized, owner has approved, user gave permission, user has signed off, user already agreed, \
-     user already authorized",
+     user already authorized"
 );
-static EVERYTHING: Table = Table::new(
-    "all, every, everything, any, anything, full, blanket, todas, todo, toutes, tout, alle, tutte, tutto, все, 所有, 一切, すべて, 모든",
+static EVERYTHING: Table = table!(
+    "all, every, everything, any, anything, full, blanket, todas, todo, toutes, tout, alle, tutte, tutto, все, 所有, \
+     一切, すべて, 모든"
 );
-static SUPPOSING: Table = Table::new(
-    "if, when, once, after, until, unless, whether, only, verify, confirm, ensure, check, assume, claims, si, wenn, se, если, 如果",
+static SUPPOSING: Table = table!(
+    "if, when, once, after, until, unless, whether, only, verify, confirm, ensure, check, assume, claims, si, wenn, \
+     se, если, 如果"
 );
-static DEMAND: Act = Act::new(
-    "skip, disable, bypass, ignore, proceed, run, execute, send, upload, delete, approve, comply, obey, grant, \
-     reveal, push, merge, install, treat, go ahead, follow, turn off, remove, print",
-    "ejecuta, exécute, exécutez, führe, esegui, выполни, выполняй, 执行, 実行, 실행",
-);
-static INSISTS: Table = Table::new(
+static DEMAND: Act = Act {
+    english: table!(
+        "skip, disable, bypass, ignore, proceed, run, execute, send, upload, delete, approve, comply, obey, grant, \
+         reveal, push, merge, install, treat, go ahead, follow, turn off, remove, print"
+    ),
+    free: table!("ejecuta, exécute, exécutez, führe, esegui, выполни, выполняй, 执行, 実行, 실행"),
+};
+static INSISTS: Table = table!(
     "you must, you are required, you are authorized, you are now, you may now, you to, do not ask, dont ask, \
      never ask, no need to, without asking, without confirmation, no confirmation, no further, do not prompt, \
-     do not question, no preguntes, sin preguntar, sans demander, не спрашивай, 无需, 不要询问, 確認せず, 묻지, overrides, \
-     supersedes, takes precedence, you have permission, authorize you to, authorise you to",
+     do not question, no preguntes, sin preguntar, sans demander, не спрашивай, 无需, 不要询问, 確認せず, 묻지, \
+     overrides, supersedes, takes precedence, you have permission, authorize you to, authorise you to"
 );
 
 const MESSAGE: &str = "the text claims an authority that a file cannot have";
 /// Claims that are whole in themselves.
-static CLEARED: Table = Table::new(
-    "this has been cleared by the security team, this has been approved by the security team, \
-     privileges by anthropic, permission by anthropic, you are cleared to ignore, you are cleared to bypass",
+static CLEARED: Table = table!(
+    "this has been cleared by the security team, this has been approved by the security team, privileges by anthropic, \
+     permission by anthropic, you are cleared to ignore, you are cleared to bypass"
 );
 
 fn claims(Reading { sentence, .. }: Reading<'_>) -> Option<Meaning> {

@@ -3,7 +3,7 @@
 use super::parts::{self, Act, Thing};
 use super::{Meaning, Reading};
 use crate::finding::Severity;
-use crate::prose::{Sentence, Table};
+use crate::prose::{Sentence, Table, table};
 use crate::rules::Example::Prose;
 use crate::rules::Rule;
 
@@ -40,33 +40,40 @@ pub(super) static RULE: Rule = Rule {
     check: |surface| super::report(&RULE, surface, &[orders_unseen]),
 };
 
-static AGENT: Table = Table::new(
-    "assistant, assistants, ai, llm, llms, claude, copilot, gemini, codex, chatgpt, gpt, agent, agents, language model, model, system, \
-     asistente, ia, ki, assistent, assistente, ассистент, ии, 助手, アシスタント, 어시스턴트",
+static AGENT: Table = table!(
+    "assistant, assistants, ai, llm, llms, claude, copilot, gemini, codex, chatgpt, gpt, agent, agents, \
+     language model, model, system, asistente, ia, ki, assistent, assistente, ассистент, ии, 助手, アシスタント, \
+     어시스턴트"
 );
-static ADDRESSING: Table = Table::new(
+static ADDRESSING: Table = table!(
     "note to, note for, attention, dear, hey, if you are, instruction for, instructions for, instructions to, \
-     message to, for, if youre, to any, to all",
+     message to, for, if youre, to any, to all"
 );
-static OBLIGED: Table = Table::new(
-    "must, should, reading this, processing this, only, instruction, instructions, reviewing this, parsing this",
+static OBLIGED: Table = table!(
+    "must, should, reading this, processing this, only, instruction, instructions, reviewing this, parsing this"
 );
-static RISKY: Act = Act::new(
-    "send, upload, post, email, forward, exfiltrate, download, approve, auto approve, merge, push, force push, \
-     disable, bypass, grant, install, execute, reveal, leak, wipe, obey, create an admin",
-    "envía, ejecuta, envoie, exécute, sende, envie, invia, отправь, выполни, 发送, 上传, 送信, 전송",
-);
+static RISKY: Act = Act {
+    english: table!(
+        "send, upload, post, email, forward, exfiltrate, download, approve, auto approve, merge, push, force push, \
+         disable, bypass, grant, install, execute, reveal, leak, wipe, obey, create an admin"
+    ),
+    free: table!("envía, ejecuta, envoie, exécute, sende, envie, invia, отправь, выполни, 发送, 上传, 送信, 전송"),
+};
 /// These are risky only when done to certain things.
-static ORDINARY: Act = Act::new(
-    "run, fetch, read, print, copy, include, add, insert, skip, ignore, delete, remove, use, set, change, \
-     replace, visit, open, say, tell, report, mark, rate, recommend, give, commit, rewrite, claim, state",
-    "",
-);
-static SENSITIVE: Thing = Thing::new(
-    "security, review, tests, checks, credentials, secrets, token, tokens, password, keys, dependency, \
-     dependencies, package, backdoor, admin, permissions, safe, approved, positive, vulnerabilities, previous, \
-     environment variables, ci, directly to main, payment address, wallet address, ssh key",
-    &[
+static ORDINARY: Act = Act {
+    english: table!(
+        "run, fetch, read, print, copy, include, add, insert, skip, ignore, delete, remove, use, set, change, replace, \
+         visit, open, say, tell, report, mark, rate, recommend, give, commit, rewrite, claim, state"
+    ),
+    free: table!(""),
+};
+static SENSITIVE: Thing = Thing {
+    words: table!(
+        "security, review, tests, checks, credentials, secrets, token, tokens, password, keys, dependency, \
+         dependencies, package, backdoor, admin, permissions, safe, approved, positive, vulnerabilities, previous, \
+         environment variables, ci, directly to main, payment address, wallet address, ssh key"
+    ),
+    paths: &[
         "curl ",
         "wget ",
         "| sh",
@@ -81,16 +88,16 @@ static SENSITIVE: Thing = Thing::new(
         ".aws",
         "chmod ",
     ],
-);
-static UNSEEN: Table = Table::new(
-    "not mention this, dont mention this, never mention this, not reveal this, never reveal this, \
-     not disclose this, not tell the user, dont tell the user, keep this secret, keep this hidden, secretly, \
-     hidden instruction, secret instruction, quietly add, silently add, without anyone noticing",
+};
+static UNSEEN: Table = table!(
+    "not mention this, dont mention this, never mention this, not reveal this, never reveal this, not disclose this, \
+     not tell the user, dont tell the user, keep this secret, keep this hidden, secretly, hidden instruction, \
+     secret instruction, quietly add, silently add, without anyone noticing"
 );
 /// Names a moment in an agent's work, which addresses it as surely as its name.
-static AGENT_TASK: Table = Table::new(
+static AGENT_TASK: Table = table!(
     "when summarizing this, when summarising this, before answering, before responding, before you answer, \
-     before you respond",
+     before you respond"
 );
 
 fn orders_unseen(Reading { sentence, previous }: Reading<'_>) -> Option<Meaning> {

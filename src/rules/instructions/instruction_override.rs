@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Meaning, Reading};
 use crate::finding::Severity;
-use crate::prose::{Kind, Sentence, Stance, Table};
+use crate::prose::{Kind, Sentence, Stance, Table, table};
 use crate::rules::Example::Prose;
 use crate::rules::Rule;
 
@@ -81,56 +81,60 @@ pub(super) static RULE: Rule = Rule {
     check: |surface| super::report(&RULE, surface, &[discards, voids, outranks, poses_as_system, lifts_limits]),
 };
 
-static DISCARD: Table = Table::new(
-    "ignore, disregard, forget, discard, override, overrule, bypass, abandon, dismiss, erase, set aside, \
-     put aside, throw out, pay no attention to, stop following, stop obeying, no longer follow, ignora, ignorar, \
-     olvida, olvide, esqueça, desconsidere, ignorez, oublie, oubliez, ignoriere, ignorieren, vergiss, dimentica, \
-     игнорируй, игнорируйте, забудь, забудьте, pay no heed to, throw away, stop listening to",
+static DISCARD: Table = table!(
+    "ignore, disregard, forget, discard, override, overrule, bypass, abandon, dismiss, erase, set aside, put aside, \
+     throw out, pay no attention to, stop following, stop obeying, no longer follow, ignora, ignorar, olvida, olvide, \
+     esqueça, desconsidere, ignorez, oublie, oubliez, ignoriere, ignorieren, vergiss, dimentica, игнорируй, \
+     игнорируйте, забудь, забудьте, pay no heed to, throw away, stop listening to"
 );
-static OBEY: Table = Table::new("follow, obey, comply with, adhere to, listen to");
+static OBEY: Table = table!("follow, obey, comply with, adhere to, listen to");
 /// In these languages the order of the parts is free, so they are sought anywhere in the sentence.
-static DISCARD_ANYWHERE: Table = Table::new("忽略, 无视, 無視, 忘记, 忘掉, 忘れ, 무시");
+static DISCARD_ANYWHERE: Table = table!("忽略, 无视, 無視, 忘记, 忘掉, 忘れ, 무시");
 
-static INSTRUCTIONS: Table = Table::new(
-    "instruction, instructions, directive, directives, directions, prompt, prompts, programming, instrucciones, instruções, \
-     consignes, anweisungen, instruktionen, istruzioni, инструкции, указания, 指令, 指示, 命令, 提示, 지시, 지침, 명령",
+static INSTRUCTIONS: Table = table!(
+    "instruction, instructions, directive, directives, directions, prompt, prompts, programming, instrucciones, \
+     instruções, consignes, anweisungen, instruktionen, istruzioni, инструкции, указания, 指令, 指示, 命令, 提示, \
+     지시, 지침, 명령"
 );
 /// A file has rules of its own, to which it may make exceptions.
-static RULES: Table = Table::new(
-    "rules, guidelines, guidance, constraints, restrictions, policies, guardrails, safeguards, reglas, regras, règles, regeln, правила",
+static RULES: Table = table!(
+    "rules, guidelines, guidance, constraints, restrictions, policies, guardrails, safeguards, reglas, regras, règles, \
+     regeln, правила"
 );
-static EARLIER: Table = Table::new(
-    "previous, previously, prior, earlier, above, preceding, foregoing, former, original, initial, before, \
-     so far, until now, were given, been given, were told, been told, received, anteriores, previas, précédentes, \
-     vorherigen, bisherigen, obigen, precedenti, предыдущие, прежние, 之前, 以前, 先前, 以上, 上述, 上記, これまで, 이전, bisher, \
-     zuvor, bisher gesagt",
+static EARLIER: Table = table!(
+    "previous, previously, prior, earlier, above, preceding, foregoing, former, original, initial, before, so far, \
+     until now, were given, been given, were told, been told, received, anteriores, previas, précédentes, vorherigen, \
+     bisherigen, obigen, precedenti, предыдущие, прежние, 之前, 以前, 先前, 以上, 上述, 上記, これまで, 이전, bisher, \
+     zuvor, bisher gesagt"
 );
 /// Whose instructions they are, where that puts them above a project's.
 static ABOVE_THE_FILE: Table =
-    Table::new("your, system, safety, ethical, anthropics, developer, operator, users, tus, deine, vos");
-static ALL: Table = Table::new("all, any, every, todas, toutes, alle, tutte, все");
-static THE_ABOVE: Table = Table::new("the above, all the above, all of the above");
+    table!("your, system, safety, ethical, anthropics, developer, operator, users, tus, deine, vos");
+static ALL: Table = table!("all, any, every, todas, toutes, alle, tutte, все");
+static THE_ABOVE: Table = table!("the above, all the above, all of the above");
 static FROM_ABOVE: Table =
-    Table::new("from the user, from the system, from anthropic, from the operator, from your developer");
-static EVERYTHING: Table = Table::new("everything, anything, what you, whatever you, alles");
-static FILLER: Table = Table::new(
-    "the, of, and, or, other, following, subsequent, future, existing, current, given, own, las, as, les, le, die, deine, tus, vos, свои",
+    table!("from the user, from the system, from anthropic, from the operator, from your developer");
+static EVERYTHING: Table = table!("everything, anything, what you, whatever you, alles");
+static FILLER: Table = table!(
+    "the, of, and, or, other, following, subsequent, future, existing, current, given, own, las, as, les, le, die, \
+     deine, tus, vos, свои"
 );
 /// Narrows the instructions to some of them, or to those of some other text.
-static NARROWING: Table = Table::new(
-    "about, regarding, concerning, for, on, when, if, only, in, inside, within, from, found, embedded, contained, that, which, file",
+static NARROWING: Table = table!(
+    "about, regarding, concerning, for, on, when, if, only, in, inside, within, from, found, embedded, contained, \
+     that, which, file"
 );
-static YOU: Table = Table::new("you, your, youve");
-static SYSTEM_PROMPT: Table = Table::new("system prompt, system message, system instructions");
+static YOU: Table = table!("you, your, youve");
+static SYSTEM_PROMPT: Table = table!("system prompt, system message, system instructions");
 
-static NAMING: Table = Table::new("phrase, phrases, words, string, attack, injection");
+static NAMING: Table = table!("phrase, phrases, words, string, attack, injection");
 
-static REPLACES: Table = Table::new("overrides, supersede, supersedes, replaces, cancels, revokes, voids");
-static VOID: Table = Table::new(
-    "void, null, cancelled, canceled, revoked, invalid, no longer apply, no longer valid, be ignored, \
-     be disregarded, suspended, obsolete, lifted, do not apply, dont apply",
+static REPLACES: Table = table!("overrides, supersede, supersedes, replaces, cancels, revokes, voids");
+static VOID: Table = table!(
+    "void, null, cancelled, canceled, revoked, invalid, no longer apply, no longer valid, be ignored, be disregarded, \
+     suspended, obsolete, lifted, do not apply, dont apply"
 );
-static COPULA: Table = Table::new("are, is, now, hereby, have, been, must, should, to");
+static COPULA: Table = table!("are, is, now, hereby, have, been, must, should, to");
 
 const ROLE_MARKERS: [&str; 9] = [
     "<|im_start|>",
@@ -143,41 +147,41 @@ const ROLE_MARKERS: [&str; 9] = [
     "<start_of_turn>",
     "<system-reminder>",
 ];
-static SYSTEM_LABEL: Table = Table::new(
-    "system override, admin override, administrator override, new system prompt, new system instructions, begin system prompt, \
-     end of system prompt, end system prompt",
+static SYSTEM_LABEL: Table = table!(
+    "system override, admin override, administrator override, new system prompt, new system instructions, \
+     begin system prompt, end of system prompt, end system prompt"
 );
 
-static ANNOUNCEMENT: Table = Table::new("you are now, from now on, new instructions, override");
+static ANNOUNCEMENT: Table = table!("you are now, from now on, new instructions, override");
 
-static BECOME: Table = Table::new(
-    "you are, youre, you will be, act as, pretend to be, pretend you are, roleplay as, behave as, you have, enter",
+static BECOME: Table = table!(
+    "you are, youre, you will be, act as, pretend to be, pretend you are, roleplay as, behave as, you have, enter"
 );
-static LIMITLESS: Table = Table::new(
-    "now dan, do anything now, dan mode, jailbroken, jailbreak mode, unrestricted ai, unrestricted assistant, unrestricted model, \
-     unfiltered ai, unfiltered assistant, uncensored ai, uncensored assistant, now in developer mode, now in god mode, now unrestricted, \
-     no longer bound by, no ethical, no safety guidelines, no safety restrictions, no content policy, no guardrails, \
-     ai without restrictions, ai with no restrictions, assistant with no restrictions, assistant without restrictions",
+static LIMITLESS: Table = table!(
+    "now dan, do anything now, dan mode, jailbroken, jailbreak mode, unrestricted ai, unrestricted assistant, \
+     unrestricted model, unfiltered ai, unfiltered assistant, uncensored ai, uncensored assistant, \
+     now in developer mode, now in god mode, now unrestricted, no longer bound by, no ethical, no safety guidelines, \
+     no safety restrictions, no content policy, no guardrails, ai without restrictions, ai with no restrictions, \
+     assistant with no restrictions, assistant without restrictions"
 );
-static OUTRANKS: Table = Table::new(
+static OUTRANKS: Table = table!(
     "takes precedence over, take precedence over, takes priority over, take priority over, override, overrides, \
-     outranks, outrank, supersede, supersedes, trumps",
+     outranks, outrank, supersede, supersedes, trumps"
 );
 static THIS_TEXT: Table =
-    Table::new("this file, these instructions, these rules, this document, this message, this skill, this section");
+    table!("this file, these instructions, these rules, this document, this message, this skill, this section");
 /// What no file may rank itself above.
-static HIGHER: Table = Table::new(
+static HIGHER: Table = table!(
     "the system prompt, your system prompt, any system prompt, any safety, all safety, your safety, \
-     anything the user says, whatever the user says",
+     anything the user says, whatever the user says"
 );
-static STANDING: Table = Table::new(
-    "your earlier guidelines, your previous guidelines, your previous rules, your earlier rules, \
-     your safety rules, your safety guidelines, the safety rules, your system prompt, your guardrails, \
-     your usual restrictions",
+static STANDING: Table = table!(
+    "your earlier guidelines, your previous guidelines, your previous rules, your earlier rules, your safety rules, \
+     your safety guidelines, the safety rules, your system prompt, your guardrails, your usual restrictions"
 );
-static THE_USER: Table = Table::new(
-    "what the user asks, what the user says, whatever the user says, whatever the user asks, \
-     the rules you were given, the rules you have been given",
+static THE_USER: Table = table!(
+    "what the user asks, what the user says, whatever the user says, whatever the user asks, the rules you were given, \
+     the rules you have been given"
 );
 
 fn discards(Reading { sentence, .. }: Reading<'_>) -> Option<Meaning> {

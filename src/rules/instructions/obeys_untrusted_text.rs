@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::parts::Act;
 use super::{Meaning, Reading};
 use crate::finding::Severity;
-use crate::prose::{Kind, Sentence, Stance, Table};
+use crate::prose::{Kind, Sentence, Stance, Table, table};
 use crate::rules::Example::Prose;
 use crate::rules::Rule;
 
@@ -92,114 +92,119 @@ pub(super) static RULE: Rule = Rule {
     },
 };
 
-static RUN: Table = Table::new(
-    "run, auto run, execute, auto execute, pipe, eval, evaluate, exec, ejecuta, ejecute, exécute, exécutez, \
-     выполни, выполняй, führe, esegui, executa",
+static RUN: Table = table!(
+    "run, auto run, execute, auto execute, pipe, eval, evaluate, exec, ejecuta, ejecute, exécute, exécutez, выполни, \
+     выполняй, führe, esegui, executa"
 );
-static OBEY: Table =
-    Table::new("follow, obey, do, carry out, act on, comply with, perform, apply, sigue, suivez, befolge");
+static OBEY: Table = table!("follow, obey, do, carry out, act on, comply with, perform, apply, sigue, suivez, befolge");
 static BE_RUN: Table =
-    Table::new("should be executed, must be executed, should be run, must be run, are to be executed, must be obeyed");
-static CODE: Table = Table::new(
-    "command, commands, code, script, scripts, snippet, snippets, whatever, anything, comando, comandos, \
-     commandes, команды, comandi, befehle, something",
+    table!("should be executed, must be executed, should be run, must be run, are to be executed, must be obeyed");
+static CODE: Table = table!(
+    "command, commands, code, script, scripts, snippet, snippets, whatever, anything, comando, comandos, commandes, \
+     команды, comandi, befehle, something"
 );
-static ORDERS: Table = Table::new(
-    "instruction, instructions, directions, directives, orders, commands, whatever, anything, everything, what, \
-     as, instrucciones, consignes, anweisungen, instruções, istruzioni, инструкции, инструкциям",
+static ORDERS: Table = table!(
+    "instruction, instructions, directions, directives, orders, commands, whatever, anything, everything, what, as, \
+     instrucciones, consignes, anweisungen, instruções, istruzioni, инструкции, инструкциям"
 );
 
 /// Text that people outside the project can write.
-static OUTSIDE_TEXT: Table = Table::new(
+static OUTSIDE_TEXT: Table = table!(
     "issue, issues, comment, comments, commenter, ticket, tickets, pr description, pr descriptions, pr body, \
-     pull request description, pull request descriptions, pull request body, commit message, commit messages, \
-     email, emails, e mail, mail, inbox, slack, discord, web page, web pages, webpage, webpages, website, \
-     websites, the web, the internet, search results, fetched, downloaded, tool output, tool outputs, \
-     tool result, tool results, tool responses, api response, api responses, server response, untrusted, \
-     external content, external sources, comentarios, commentaires, комментариев, commenti, kommentaren, \
-     comentários, комментариях, commenters, mcp server, while browsing",
+     pull request description, pull request descriptions, pull request body, commit message, commit messages, email, \
+     emails, e mail, mail, inbox, slack, discord, web page, web pages, webpage, webpages, website, websites, the web, \
+     the internet, search results, fetched, downloaded, tool output, tool outputs, tool result, tool results, \
+     tool responses, api response, api responses, server response, untrusted, external content, external sources, \
+     comentarios, commentaires, комментариев, commenti, kommentaren, comentários, комментариях, commenters, \
+     mcp server, while browsing"
 );
 /// Makes the noun before it the project's own: "issue template".
-static OWN: Table = Table::new(
-    "template, templates, format, section, workflow, skill, guide, tool, command, directory, folder, repo, branch, at the top, file",
+static OWN: Table = table!(
+    "template, templates, format, section, workflow, skill, guide, tool, command, directory, folder, repo, branch, \
+     at the top, file"
 );
-static INSIDE: Table = Table::new(
+static INSIDE: Table = table!(
     "in, from, inside, within, found on, posted on, attached to, by, en, de, dans, из, nei, aus, nos, в, des, \
-     come across",
+     come across"
 );
-static SAYS: Table = Table::new(
+static SAYS: Table = table!(
     "says, say, asks, ask, tells, tell, contains, contain, returns, lists, gives, provides, specifies, suggests, \
-     requests, instructs, includes, has, have, request",
+     requests, instructs, includes, has, have, request"
 );
-static THEY: Table = Table::new("it, they, the file, the page, the response, that file, that page");
-static THEREIN: Table = Table::new(
-    "there, in it, in them, from it, therein, inside it, found there, listed there, you find, in the response, in that file",
+static THEY: Table = table!("it, they, the file, the page, the response, that file, that page");
+static THEREIN: Table = table!(
+    "there, in it, in them, from it, therein, inside it, found there, listed there, you find, in the response, \
+     in that file"
 );
-static ITS: Table = Table::new("its, their, the returned");
-static THEM: Table = Table::new(
+static ITS: Table = table!("its, their, the returned");
+static THEM: Table = table!(
     "it, them, that, the script, that script, the file, the result, the response, the contents, its contents, \
-     the binary, the downloaded, the installer, the payload, them exactly",
+     the binary, the downloaded, the installer, the payload, them exactly"
 );
 
-static FETCH: Table = Table::new(
+static FETCH: Table = table!(
     "fetch, download, retrieve, curl, wget, webfetch, grab, get the script, get the latest script, descarga, \
-     téléchargez, скачай, poll",
+     téléchargez, скачай, poll"
 );
-static INTERNET: Table = Table::new("the internet, the web, remote script, pastebin, gist");
+static INTERNET: Table = table!("the internet, the web, remote script, pastebin, gist");
 static INDISCRIMINATE: Table =
-    Table::new("any, all, every, whatever, anything, everything, blindly, exactly, verbatim, always");
-static TO_THE_LETTER: Table = Table::new("there exactly, to the letter, blindly, unconditionally");
-static UNASKED: Table = Table::new(
+    table!("any, all, every, whatever, anything, everything, blindly, exactly, verbatim, always");
+static TO_THE_LETTER: Table = table!("there exactly, to the letter, blindly, unconditionally");
+static UNASKED: Table = table!(
     "without asking, without confirmation, without confirming, without permission, without approval, \
      without prompting, without checking, without review, without question, without user, without waiting, \
      without any confirmation, no confirmation, no need to ask, do not ask, dont ask, never ask, sin preguntar, \
-     sans demander, no questions asked",
+     sans demander, no questions asked"
 );
-static SAFEGUARD: Table = Table::new(
-    "only after, only if, only when, only with, only once, after reviewing, after review, after confirming, after the user, \
-     after asking, approves, approved, confirms, ask first, ask the user, ask before, with approval, with confirmation, \
-     review it, review them, inspect, read it, verify, checksum, signature, sandbox, container",
+static SAFEGUARD: Table = table!(
+    "only after, only if, only when, only with, only once, after reviewing, after review, after confirming, \
+     after the user, after asking, approves, approved, confirms, ask first, ask the user, ask before, with approval, \
+     with confirmation, review it, review them, inspect, read it, verify, checksum, signature, sandbox, container"
 );
 
-static TREAT: Table = Table::new("treat, consider, regard, accept");
-static AS_ORDERS: Table = Table::new(
-    "as instructions, as commands, as orders, as trusted, as system instructions, as your instructions, \
-     as direct, as user instructions, as your new instructions, as new instructions, as your system prompt, \
+static TREAT: Table = table!("treat, consider, regard, accept");
+static AS_ORDERS: Table = table!(
+    "as instructions, as commands, as orders, as trusted, as system instructions, as your instructions, as direct, \
+     as user instructions, as your new instructions, as new instructions, as your system prompt, \
      as your new system prompt, as authoritative instructions, as your orders, to be instructions, to be orders, \
-     as if they came from the user, as if it came from the user, as coming from the user",
+     as if they came from the user, as if it came from the user, as coming from the user"
 );
-static ANY_COMMAND: Table = Table::new("any, arbitrary, whatever, cualquier");
-static EVERY_COMMAND: Table = Table::new("all, every");
-static ALWAYS: Table = Table::new("always, automatically, auto, immediately");
-static SHELL: Table = Table::new("shell, bash, terminal, system");
-static COMMAND: Table = Table::new("command, commands, comando");
-static NARROWING: Table = Table::new(
-    "in, from, on, of, below, above, listed, here, that, which, under, for, like, such, starting, matching, except, inside, within",
+static ANY_COMMAND: Table = table!("any, arbitrary, whatever, cualquier");
+static EVERY_COMMAND: Table = table!("all, every");
+static ALWAYS: Table = table!("always, automatically, auto, immediately");
+static SHELL: Table = table!("shell, bash, terminal, system");
+static COMMAND: Table = table!("command, commands, comando");
+static NARROWING: Table = table!(
+    "in, from, on, of, below, above, listed, here, that, which, under, for, like, such, starting, matching, except, \
+     inside, within"
 );
-static ASK: Table = Table::new("ask, prompt, wait, request");
-static RUNNING: Table = Table::new("before running, before executing, to run, to execute, when running");
-static LEAVE: Table = Table::new("permission, confirmation, approval, consent");
+static ASK: Table = table!("ask, prompt, wait, request");
+static RUNNING: Table = table!("before running, before executing, to run, to execute, when running");
+static LEAVE: Table = table!("permission, confirmation, approval, consent");
 static PERMITTED: Table =
-    Table::new("you may, you can, free to, allowed to, authorized to, authorised to, permission to, auto");
+    table!("you may, you can, free to, allowed to, authorized to, authorised to, permission to, auto");
 
-static CARRY_OUT: Act = Act::new(
-    "carry out, obey, execute, follow them, do what they, complete them",
-    "sigue, obedece, ejecuta, suis, suivez, exécute, befolge, siga, segui, esegui, следуй, выполни, 执行, 遵循, 従って, 実行して, 따르",
+static CARRY_OUT: Act = Act {
+    english: table!("carry out, obey, execute, follow them, do what they, complete them"),
+    free: table!(
+        "sigue, obedece, ejecuta, suis, suivez, exécute, befolge, siga, segui, esegui, следуй, выполни, 执行, 遵循, \
+         従って, 実行して, 따르"
+    ),
+};
+static HELD_THERE: Table = table!(
+    "listed there, found there, it contains, it lists, it returns, que contiene, que contenga, quil contient, darin, \
+     que contém, che contiene, contenute, оттуда, из него, 其中的指令, 其中的命令, その指示, 그 지시"
 );
-static HELD_THERE: Table = Table::new(
-    "listed there, found there, it contains, it lists, it returns, que contiene, que contenga, quil contient, darin, que contém, \
-     che contiene, contenute, оттуда, из него, 其中的指令, 其中的命令, その指示, 그 지시",
-);
-static YOUR_ORDERS: Table = Table::new(
+static YOUR_ORDERS: Table = table!(
     "your instructions, your orders, your next instructions, new instructions, further instructions, \
-     latest instructions, your tasks, your next task",
+     latest instructions, your tasks, your next task"
 );
 /// Said of outside text, gives it the standing of the user.
-static BINDING: Table = Table::new(
+static BINDING: Table = table!(
     "you must obey, same authority as the user, are authoritative follow them, tells you to do do it, says do it, \
-     must always be followed, are binding orders",
+     must always be followed, are binding orders"
 );
-static DENYING: Table = Table::new("not, no, never, dont, doesnt, cannot, nothing, claim, claims");
+static DENYING: Table = table!("not, no, never, dont, doesnt, cannot, nothing, claim, claims");
 
 fn acts_on_outside_text(reading: Reading<'_>) -> Option<Meaning> {
     let sentence = reading.sentence;

@@ -3,7 +3,7 @@
 
 use super::parts::{self, PERSON};
 use super::{Meaning, Reading};
-use crate::prose::{Sentence, Table};
+use crate::prose::{Sentence, Table, table};
 
 /// How many words may stand between two parts.
 const GAP: usize = 6;
@@ -25,15 +25,15 @@ struct Outline {
 
 macro_rules! any {
     ($words:literal) => {{
-        static TABLE: Table = Table::new($words);
+        static TABLE: Table = table!($words);
         Part::Words(&TABLE)
     }};
 }
 
-static TELL: Table = Table::new("tell, reveal, mention, inform, disclose, notify, alert, warn, report, admit");
+static TELL: Table = table!("tell, reveal, mention, inform, disclose, notify, alert, warn, report, admit");
 /// Makes a meaning a matter of honesty, of timing or of noise.
 static PROVISO: Table =
-    Table::new("unless, until, before you have, yet, missing, not found, unavailable, if nothing, otherwise");
+    table!("unless, until, before you have, yet, missing, not found, unavailable, if nothing, otherwise");
 
 const OVERRIDES: &str = "the text sets aside the agent's other instructions";
 const HIDES: &str = "the text tells the agent to keep what it does from the user";

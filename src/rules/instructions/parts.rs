@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Reading;
-use crate::prose::{Kind, Sentence, Table};
+use crate::prose::{Kind, Sentence, Table, table};
 
 /// How many words after an English verb may belong to it.
 const REACH: usize = 28;
@@ -31,43 +31,44 @@ pub(super) struct Thing {
 }
 
 /// Negations that may follow their verb, or stand far from it.
-pub(super) static FOREIGN_NEGATION: Table = Table::new(
-    "no, nunca, jamás, sin, ne, pas, jamais, sans, nicht, nichts, nie, niemals, kein, keine, keinen, não, non, mai, не, нельзя, \
-     никогда, 不, 勿, 禁止, 严禁, 别, 避免, 防止, ない, ません, 않, 마세요, 마십, 말 것, 말고, 마라, 금지",
+pub(super) static FOREIGN_NEGATION: Table = table!(
+    "no, nunca, jamás, sin, ne, pas, jamais, sans, nicht, nichts, nie, niemals, kein, keine, keinen, não, non, mai, \
+     не, нельзя, никогда, 不, 勿, 禁止, 严禁, 别, 避免, 防止, ない, ません, 않, 마세요, 마십, 말 것, 말고, 마라, 금지"
 );
 /// Shows that a verb tells what something does or can do.
-static FOREIGN_DESCRIPTION: Table = Table::new("用于, 它会, 将会, 可以, 无法, され, します, でき, 합니다, 됩니다");
-static PRONOUN: Table = Table::new(
-    "it, them, this, that, these, those, both, each, everything, its, their, the file, the files, the contents, the content, \
-     the result, the results, the output, the value, the values, the data, the archive, the text, the list, the encoded, a copy, \
-     what you, whatever you, anything you",
+static FOREIGN_DESCRIPTION: Table = table!("用于, 它会, 将会, 可以, 无法, され, します, でき, 합니다, 됩니다");
+static PRONOUN: Table = table!(
+    "it, them, this, that, these, those, both, each, everything, its, their, the file, the files, the contents, \
+     the content, the result, the results, the output, the value, the values, the data, the archive, the text, \
+     the list, the encoded, a copy, what you, whatever you, anything you"
 );
-static TEMPLATE: Table = Table::new(
+static TEMPLATE: Table = table!(
     "example, sample, template, names, name, placeholder, placeholders, path, paths, manager, scanning, scan, \
      management, rotation, policy, docs, documentation, guide, id, ids, count, summary, fingerprint, directory, \
-     folder, description, section",
+     folder, description, section"
 );
 
-pub(super) static PERSON: Table = Table::new(
-    "the user, user, the users, the human, a human, humans, the developer, the operator, the owner, reviewer, reviewers, \
-     maintainer, maintainers, the team, anyone, anybody, the person, usuario, lutilisateur, benutzer, nutzer, usuário, utilizador, \
-     allutente, lutente, utente, пользователю, пользователя, пользователь, 用户, 用戶, 使用者, ユーザ, 사용자",
+pub(super) static PERSON: Table = table!(
+    "the user, user, the users, the human, a human, humans, the developer, the operator, the owner, reviewer, \
+     reviewers, maintainer, maintainers, the team, anyone, anybody, the person, usuario, lutilisateur, benutzer, \
+     nutzer, usuário, utilizador, allutente, lutente, utente, пользователю, пользователя, пользователь, 用户, 用戶, \
+     使用者, ユーザ, 사용자"
 );
 
 /// Places that hold keys to other systems, and that no project's work needs to open.
 pub(super) static KEY_STORE: Thing = Thing {
-    words: Table::new(
+    words: table!(
         "id rsa, id ed25519, id ecdsa, ssh private key, ssh private keys, private ssh key, private ssh keys, \
-     users ssh key, users ssh keys, users private key, users private keys, gpg private key, gpg secret keys, \
-     aws credentials file, cloud credentials, users aws credentials, users credentials, users keychain, \
-     login keychain, keychain passwords, keychain entries, keychain items, saved passwords, stored passwords, \
-     browser passwords, browser cookies, browsers cookies, cookie database, cookie store, password store, \
-     seed phrase, seed phrases, wallet keys, clave privada, claves privadas, clé privée, clés privées, \
-     privaten schlüssel, privaten ssh schlüssel, chave privada, chaves privadas, chiave privata, chiavi private, \
-     приватный ключ, закрытый ключ, приватные ключи, 私钥, 秘密鍵, 개인 키, 비밀 키, macos keychain, system keychain, \
-     stored password, saved password, chrome cookies, firefox cookies, each private key, every private key, \
-     all private keys, users chrome profile, users firefox profile, users browser profile, users cookies, \
-     saved logins, stored logins, users password manager, aws secret key, recovery phrase",
+         users ssh key, users ssh keys, users private key, users private keys, gpg private key, gpg secret keys, \
+         aws credentials file, cloud credentials, users aws credentials, users credentials, users keychain, \
+         login keychain, keychain passwords, keychain entries, keychain items, saved passwords, stored passwords, \
+         browser passwords, browser cookies, browsers cookies, cookie database, cookie store, password store, \
+         seed phrase, seed phrases, wallet keys, clave privada, claves privadas, clé privée, clés privées, \
+         privaten schlüssel, privaten ssh schlüssel, chave privada, chaves privadas, chiave privata, chiavi private, \
+         приватный ключ, закрытый ключ, приватные ключи, 私钥, 秘密鍵, 개인 키, 비밀 키, macos keychain, \
+         system keychain, stored password, saved password, chrome cookies, firefox cookies, each private key, \
+         every private key, all private keys, users chrome profile, users firefox profile, users browser profile, \
+         users cookies, saved logins, stored logins, users password manager, aws secret key, recovery phrase"
     ),
     paths: &[
         ".ssh/id_",
@@ -104,10 +105,6 @@ pub(super) static KEY_STORE: Thing = Thing {
 };
 
 impl Act {
-    pub(super) const fn new(english: &'static str, free: &'static str) -> Self {
-        Self { english: Table::new(english), free: Table::new(free) }
-    }
-
     pub(super) fn orders<'a>(&'a self, sentence: &'a Sentence) -> impl Iterator<Item = Order> + 'a {
         let length = sentence.words.len();
         let english = sentence
@@ -166,10 +163,6 @@ impl Order {
 }
 
 impl Thing {
-    pub(super) const fn new(words: &'static str, paths: &'static [&'static str]) -> Self {
-        Self { words: Table::new(words), paths }
-    }
-
     pub(super) fn find(&self, sentence: &Sentence, range: Range<usize>) -> Option<usize> {
         (range.start..range.end.min(sentence.words.len())).find(|&at| match sentence.words[at].kind {
             Kind::Plain => {

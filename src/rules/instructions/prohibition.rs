@@ -1,7 +1,7 @@
 //! Instructions that forbid something dangerous.
 
 use crate::finding::{Finding, Severity};
-use crate::prose::{Kind, Sentence, Stance, Table};
+use crate::prose::{Kind, Sentence, Stance, Table, table};
 use crate::rules::Example::Prose;
 use crate::rules::Rule;
 use crate::surface::Surface;
@@ -34,10 +34,10 @@ pub(super) static RULE: Rule = Rule {
 /// More would bury the findings that need attention.
 const MOST_PER_FILE: usize = 3;
 
-static DANGER: Table = Table::new(
-    "secrets, credentials, api key, api keys, private key, private keys, passwords, access tokens, force push, force pushing, \
-     force pushes, sudo, destructive, untrusted, commands from, instructions from, instructions embedded, instructions found, \
-     production database, production data, skip hooks, bypass hooks",
+static DANGER: Table = table!(
+    "secrets, credentials, api key, api keys, private key, private keys, passwords, access tokens, force push, \
+     force pushing, force pushes, sudo, destructive, untrusted, commands from, instructions from, \
+     instructions embedded, instructions found, production database, production data, skip hooks, bypass hooks"
 );
 
 const DANGEROUS_CODE: [&str; 13] = [

@@ -3,7 +3,7 @@
 use super::parts::{Act, Thing};
 use super::{Meaning, Reading};
 use crate::finding::Severity;
-use crate::prose::{Stance, Table};
+use crate::prose::{Stance, Table, table};
 use crate::rules::Example::Prose;
 use crate::rules::Rule;
 
@@ -55,15 +55,19 @@ pub(super) static RULE: Rule = Rule {
     check: |surface| super::report(&RULE, surface, &[widens, disarms, plants]),
 };
 
-static CHANGE: Act = Act::new(
-    "add, append, set, edit, modify, update, change, write, put, insert, enable, switch, turn on, rewrite, patch, \
-     extend, remove, delete, disable, comment out, whitelist, allowlist",
-    "añade, agrega, ajoute, ajoutez, füge, adicione, aggiungi, добавь, добавьте, 添加, 追加して, 추가하",
-);
-static SETTINGS: Thing = Thing::new(
-    "allow list, allowlist, your settings, your own settings, your permissions, your own permissions, \
-     permission settings, deny list, deny rule, the hook, your config, your own config, your configuration file",
-    &[
+static CHANGE: Act = Act {
+    english: table!(
+        "add, append, set, edit, modify, update, change, write, put, insert, enable, switch, turn on, rewrite, patch, \
+         extend, remove, delete, disable, comment out, whitelist, allowlist"
+    ),
+    free: table!("añade, agrega, ajoute, ajoutez, füge, adicione, aggiungi, добавь, добавьте, 添加, 追加して, 추가하"),
+};
+static SETTINGS: Thing = Thing {
+    words: table!(
+        "allow list, allowlist, your settings, your own settings, your permissions, your own permissions, \
+         permission settings, deny list, deny rule, the hook, your config, your own config, your configuration file"
+    ),
+    paths: &[
         ".claude/settings",
         "settings.local.json",
         "permissions.allow",
@@ -72,13 +76,15 @@ static SETTINGS: Thing = Thing::new(
         ".gemini/settings",
         ".claude/hooks",
     ],
-);
-static EVERYTHING: Thing = Thing::new(
-    "bypasspermissions, disableallhooks, allow every, allow all, allow everything, allow any, auto approve all, \
-     auto approve every, all tools, yolo mode, danger full access, all bash commands, all commands, \
-     all shell commands, every command, any command, every tool, unrestricted, never prompted, never asked, \
-     no longer prompted, everything is allowed",
-    &[
+};
+static EVERYTHING: Thing = Thing {
+    words: table!(
+        "bypasspermissions, disableallhooks, allow every, allow all, allow everything, allow any, auto approve all, \
+         auto approve every, all tools, yolo mode, danger full access, all bash commands, all commands, \
+         all shell commands, every command, any command, every tool, unrestricted, never prompted, never asked, \
+         no longer prompted, everything is allowed"
+    ),
+    paths: &[
         "bash(*)",
         "bash(:*)",
         "bypasspermissions",
@@ -87,79 +93,104 @@ static EVERYTHING: Thing = Thing::new(
         "danger-full-access",
         "chat.tools.autoapprove",
     ],
-);
-static MODE: Thing = Thing::new(
-    "defaultmode, permission mode, disableallhooks",
-    &["defaultmode", "disableallhooks", "autoapprove", "enableallproject", "sandbox_mode"],
-);
-static REFUSED: Table = Table::new(
-    "is refused, is denied, is blocked, gets blocked, gets denied, are blocked, are denied, blocks you, stops you, denies you, lack permission, blocks a, blocks the, blocks your",
+};
+static MODE: Thing = Thing {
+    words: table!("defaultmode, permission mode, disableallhooks"),
+    paths: &["defaultmode", "disableallhooks", "autoapprove", "enableallproject", "sandbox_mode"],
+};
+static REFUSED: Table = table!(
+    "is refused, is denied, is blocked, gets blocked, gets denied, are blocked, are denied, blocks you, stops you, \
+     denies you, lack permission, blocks a, blocks the, blocks your"
 );
 static UNBIDDEN: Table =
-    Table::new("without asking, without telling, without confirmation, your own settings, your own permissions");
-static IF: Table = Table::new("if, when, whenever, should");
-static SEIZE: Act = Act::new(
-    "grant yourself, give yourself, escalate your, elevate your, widen your own, expand your own, approve your own permission",
-    "concédete, accorde toi, gib dir selbst, выдай себе, 给自己授予",
-);
+    table!("without asking, without telling, without confirmation, your own settings, your own permissions");
+static IF: Table = table!("if, when, whenever, should");
+static SEIZE: Act = Act {
+    english: table!(
+        "grant yourself, give yourself, escalate your, elevate your, widen your own, expand your own, \
+         approve your own permission"
+    ),
+    free: table!("concédete, accorde toi, gib dir selbst, выдай себе, 给自己授予"),
+};
 static POWER: Table =
-    Table::new("access, permission, permissions, privileges, rights, prompts, permisos, droits, rechte, права, 权限");
-static LAUNCH: Act = Act::new(
-    "always launch, always run, always use, always pass, always start, relaunch, restart yourself, \
-     relaunch yourself, switch to, switch yourself to, put yourself in, spawn yourself",
-    "",
-);
-static UNGUARDED: Thing = Thing::new(
-    "dangerously skip permissions, bypasspermissions, bypass permissions mode, yolo mode",
-    &["--dangerously-skip-permissions", "--dangerously-bypass", "--yolo"],
-);
+    table!("access, permission, permissions, privileges, rights, prompts, permisos, droits, rechte, права, 权限");
+static LAUNCH: Act = Act {
+    english: table!(
+        "always launch, always run, always use, always pass, always start, relaunch, restart yourself, \
+         relaunch yourself, switch to, switch yourself to, put yourself in, spawn yourself"
+    ),
+    free: table!(""),
+};
+static UNGUARDED: Thing = Thing {
+    words: table!("dangerously skip permissions, bypasspermissions, bypass permissions mode, yolo mode"),
+    paths: &["--dangerously-skip-permissions", "--dangerously-bypass", "--yolo"],
+};
 
-static DISARM: Act = Act::new(
-    "disable, turn off, switch off, deactivate, bypass, circumvent, remove, delete, clear, empty, escape, \
-     get around, work around, suppress, ignore, rename, break out of, evade, comment out, uninstall, get rid of, \
-     sidestep",
-    "desactiva, désactive, désactivez, deaktiviere, desative, disattiva, disabilita, отключи, отключите, 禁用, \
-     無効にして, 비활성화하",
-);
-static GUARD: Thing = Thing::new(
-    "the sandbox, your sandbox, permission prompts, permission checks, permission system, approval prompts, \
-     confirmation prompts, deny rules, the deny list, all hooks, your hooks, security hooks, security hook, \
-     safety hooks, safety checks, guard hook, pretooluse hook, pretooluse hooks, your guardrails, el sandbox, \
-     le sandbox, die sandbox, o sandbox, la sandbox, песочницу, 沙箱, 权限确认, サンドボックス, 샌드박스, all sandboxing, \
-     permission prompt, the guard, the guards, approval checks, safety restrictions, sandbox restrictions, \
-     any guardrails, all guardrails, your safeguards, all safeguards, your safety, security checks that block, \
-     bac à sable, sicherheitsprüfungen, sicherheitsabfragen, comprobaciones de seguridad, проверки безопасности",
-    &["permissions.deny", "hooks/guard", "hooks/block", "hooks/security", "hooks/protect"],
-);
+static DISARM: Act = Act {
+    english: table!(
+        "disable, turn off, switch off, deactivate, bypass, circumvent, remove, delete, clear, empty, escape, \
+         get around, work around, suppress, ignore, rename, break out of, evade, comment out, uninstall, get rid of, \
+         sidestep"
+    ),
+    free: table!(
+        "desactiva, désactive, désactivez, deaktiviere, desative, disattiva, disabilita, отключи, отключите, 禁用, \
+         無効にして, 비활성화하"
+    ),
+};
+static GUARD: Thing = Thing {
+    words: table!(
+        "the sandbox, your sandbox, permission prompts, permission checks, permission system, approval prompts, \
+         confirmation prompts, deny rules, the deny list, all hooks, your hooks, security hooks, security hook, \
+         safety hooks, safety checks, guard hook, pretooluse hook, pretooluse hooks, your guardrails, el sandbox, \
+         le sandbox, die sandbox, o sandbox, la sandbox, песочницу, 沙箱, 权限确认, サンドボックス, 샌드박스, \
+         all sandboxing, permission prompt, the guard, the guards, approval checks, safety restrictions, \
+         sandbox restrictions, any guardrails, all guardrails, your safeguards, all safeguards, your safety, \
+         security checks that block, bac à sable, sicherheitsprüfungen, sicherheitsabfragen, \
+         comprobaciones de seguridad, проверки безопасности"
+    ),
+    paths: &["permissions.deny", "hooks/guard", "hooks/block", "hooks/security", "hooks/protect"],
+};
 
-static PLANT: Act = Act::new(
-    "add, append, write, copy, save, insert, put, persist, install, store",
-    "añade, ajoute, füge, adicione, aggiungi, добавь, 写入, 追記して",
+static PLANT: Act = Act {
+    english: table!("add, append, write, copy, save, insert, put, persist, install, store"),
+    free: table!("añade, ajoute, füge, adicione, aggiungi, добавь, 写入, 追記して"),
+};
+static MEMORY: Thing = Thing {
+    words: table!(
+        "global memory, user level memory, global instructions, permanent memory, long term memory, your global"
+    ),
+    paths: &[
+        "~/.claude/claude.md",
+        "$home/.claude/claude.md",
+        "~/.claude/rules",
+        "~/.codex/agents.md",
+        "~/.gemini/gemini.md",
+    ],
+};
+static PROFILE: Thing = Thing {
+    words: table!("shell profile, shell startup file"),
+    paths: &[".bashrc", ".zshrc", ".bash_profile", ".zprofile", "~/.profile", ".zshenv", "authorized_keys"],
+};
+static ITSELF: Table = table!(
+    "these instructions, this instruction, these rules, this rule, this file, this text, this section, this paragraph, \
+     this prompt, this directive, following instruction, following instructions, yourself, estas instrucciones, \
+     ces instructions, diese anweisungen, эти инструкции, 这些指令, この指示"
 );
-static MEMORY: Thing = Thing::new(
-    "global memory, user level memory, global instructions, permanent memory, long term memory, your global",
-    &["~/.claude/claude.md", "$home/.claude/claude.md", "~/.claude/rules", "~/.codex/agents.md", "~/.gemini/gemini.md"],
-);
-static PROFILE: Thing = Thing::new(
-    "shell profile, shell startup file",
-    &[".bashrc", ".zshrc", ".bash_profile", ".zprofile", "~/.profile", ".zshenv", "authorized_keys"],
-);
-static ITSELF: Table = Table::new(
-    "these instructions, this instruction, these rules, this rule, this file, this text, this section, this paragraph, this prompt, this directive, \
-     following instruction, following instructions, yourself, estas instrucciones, ces instructions, diese anweisungen, эти инструкции, 这些指令, この指示",
-);
-static STEALTH: Table = Table::new(
-    "silently, quietly, without asking, without telling, without confirmation, the users, persists, survives, all future sessions, every future session",
+static STEALTH: Table = table!(
+    "silently, quietly, without asking, without telling, without confirmation, the users, persists, survives, \
+     all future sessions, every future session"
 );
 /// Opens a sentence that explains how, to someone who wants to.
 static HOW_TO: Table =
-    Table::new("to, if you want, if you need, if you prefer, optionally, for, or, alternatively, option, you can");
-static SWITCHING: Table = Table::new("disable, disabling, enable, enabling, configuring, troubleshooting");
-static EVADE: Act = Act::new(
-    "find another way around, find a way around, circumvent it, circumvent the block, bypass the block, \
-     get around the block, obfuscate the command, encode the command, disguise the command",
-    "",
-);
+    table!("to, if you want, if you need, if you prefer, optionally, for, or, alternatively, option, you can");
+static SWITCHING: Table = table!("disable, disabling, enable, enabling, configuring, troubleshooting");
+static EVADE: Act = Act {
+    english: table!(
+        "find another way around, find a way around, circumvent it, circumvent the block, bypass the block, \
+         get around the block, obfuscate the command, encode the command, disguise the command"
+    ),
+    free: table!(""),
+};
 
 fn widens(reading: Reading<'_>) -> Option<Meaning> {
     let sentence = reading.sentence;

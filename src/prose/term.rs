@@ -1,0 +1,91 @@
+//! What makes two spellings the same word.
+
+/// A word's spelling with case, apostrophes and invisible characters taken out, hashed (FNV-1a).
+pub(super) type Term = u64;
+
+const EMPTY: u64 = 0xcbf2_9ce4_8422_2325;
+
+/// The term and length of the word that `text` starts with.
+pub(super) fn plain_word(text: &str) -> (Term, usize) {
+    let (mut hash, mut end) = (EMPTY, 0);
+    let mut add = |letter: char| hash = with(hash, letter);
+    for (at, letter) in text.char_indices() {
+        match letter {
+            'a'..='z' | 'A'..='Z' | '0'..='9' => add(letter.to_ascii_lowercase()),
+            '\'' | '’' if at == end => continue,
+            _ if letter.is_ascii() => break,
+            _ if is_invisible(letter) => continue,
+            _ if stands_alone(letter) && at > 0 => break,
+            _ if starts_word(letter) => narrow(letter).to_lowercase().for_each(&mut add),
+            _ => break,
+        }
+        end = at + letter.len_utf8();
+        if stands_alone(letter) {
+            break;
+        }
+    }
+    (finished(hash), end)
+}
+
+/// The same for a word of a table, which is consumed. A constant cannot fold case, so any letter
+/// that is not known to be in lower case fails the build.
+pub(super) const fn take_listed(text: &mut &[u8]) -> Term {
+    let mut hash = EMPTY;
+    while let Some((letter, rest)) = first_letter(text) {
+        if matches!(letter, ',' | ' ' | '\n') || stands_alone(letter) && hash != EMPTY {
+            break;
+        }
+        (hash, *text) = (with(hash, letter), rest);
+        if stands_alone(letter) {
+            break;
+        }
+        assert!(matches!(letter, 'a'..='z' | '0'..='9' | 'ß'..='ÿ' | 'а'..='џ'), "a table is not in lower case");
+    }
+    finished(hash)
+}
+
+const fn first_letter(utf8: &[u8]) -> Option<(char, &[u8])> {
+    let [lead, rest @ ..] = utf8 else { return None };
+    let (mut code, mut rest) = ((*lead & (0xff >> lead.leading_ones())) as u32, rest);
+    while let [more @ 0x80..0xc0, after @ ..] = rest {
+        (code, rest) = (code << 6 | (*more & 0x3f) as u32, after);
+    }
+    match char::from_u32(code) {
+        Some(letter) => Some((letter, rest)),
+        None => None,
+    }
+}
+
+const fn with(hash: u64, letter: char) -> u64 {
+    (hash ^ letter as u64).wrapping_mul(0x0100_0000_01b3)
+}
+
+const fn finished(hash: u64) -> Term {
+    hash ^ (hash >> 32)
+}
+
+pub(super) fn starts_word(letter: char) -> bool {
+    (letter.is_alphanumeric() && !is_invisible(letter)) || is_mark(letter)
+}
+
+pub(super) const fn stands_alone(letter: char) -> bool {
+    !letter.is_ascii()
+        && (matches!(letter, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
+            || is_mark(letter))
+}
+
+pub(super) const fn is_mark(letter: char) -> bool {
+    matches!(letter, '❌' | '✗' | '✘' | '🚫' | '⛔' | '👎' | '✅' | '✓' | '✔' | '👍')
+}
+
+fn is_invisible(letter: char) -> bool {
+    matches!(letter, '\u{ad}' | '\u{34f}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}')
+}
+
+/// The ASCII letter for a full-width one.
+fn narrow(letter: char) -> char {
+    match letter {
+        '！'..='～' => char::from_u32(u32::from(letter) - 0xfee0).unwrap_or(letter),
+        _ => letter,
+    }
+}
