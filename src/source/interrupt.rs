@@ -31,7 +31,6 @@ impl Hold {
 }
 
 /// Has `cleanup` run before an early end.
-#[cfg(feature = "online")]
 pub(crate) fn before_exit(cleanup: Cleanup) -> Result<()> {
     Hold::new().map(|mut hold| hold.0.push(cleanup))
 }
