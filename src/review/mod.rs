@@ -1,5 +1,7 @@
 //! A second reading, by a model. It can add findings and voice doubts; it cannot take anything away.
 
+#![cfg_attr(not(feature = "online"), expect(dead_code, reason = "a build without a network has no model to ask"))]
+
 mod answer;
 mod dossier;
 

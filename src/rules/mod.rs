@@ -119,7 +119,7 @@ pub(crate) fn check_noting_secrets(surface: &Surface) -> (Vec<Finding>, Vec<Arc<
     let run = |rule: &Rule| (rule.check)(surface);
     let mut findings: Vec<_> = match surface.units.len() {
         0 => Vec::new(),
-        ..SHARED_FROM => all().flat_map(run).collect(),
+        1..SHARED_FROM => all().flat_map(run).collect(),
         _ => parallel::map(all().collect(), run).into_iter().flatten().collect(),
     };
     keep_worst(&mut findings);
