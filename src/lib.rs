@@ -35,5 +35,5 @@ pub use cli::run;
 pub use grade::Grade;
 pub use report::Report;
 
-/// The stack of every thread that analyses code: several times what the deepest nesting within the limits takes.
-const STACK_BYTES: usize = 32 << 20;
+/// The stack of every thread that analyses code: five times what a debug build takes at every depth limit at once.
+const STACK_BYTES: usize = 16 << 20;

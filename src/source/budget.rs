@@ -67,8 +67,7 @@ pub(crate) fn excess() -> Option<String> {
     Some(match &tally.largest {
         (0, _) => cause,
         (size, path) => format!(
-            "{cause}; the largest of the {} read so far is {path} ({} KiB): audit a part at a time, or exclude some",
-            tally.seen.len(),
+            "{cause}; the largest file read so far is {path} ({} KiB): audit a part at a time, or exclude some",
             size.div_ceil(1024)
         ),
     })
