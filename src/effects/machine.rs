@@ -13,6 +13,12 @@ use crate::syntax::{File, Limit, Span, Text};
 /// Statements analysed for one launch. The largest real hooks take a few thousand.
 const MAX_STEPS: usize = 400_000;
 
+/// Copying this much counts as a statement, since a few lines can build a long value and many can use it.
+pub(super) const BYTES_IN_A_STEP: usize = 256;
+
+/// How many times dearer it is to parse a byte than to copy it.
+const PARSING: usize = 64;
+
 /// Scripts, strings of code and wrapped commands, one inside another.
 const MAX_NESTING: usize = 24;
 
@@ -56,7 +62,8 @@ pub(super) struct Machine<'a> {
     read_plainly: HashSet<String>,
     conditions: usize,
     nesting: usize,
-    steps: usize,
+    /// In bytes copied.
+    work: usize,
     /// How deep the interpreters of scripts are, in all, since they share one stack.
     pub(super) script_depth: usize,
     /// The same for shells.
@@ -79,7 +86,7 @@ impl<'a> Machine<'a> {
             read_plainly: HashSet::new(),
             conditions: 0,
             nesting: 0,
-            steps: 0,
+            work: 0,
             script_depth: 0,
             shell_depth: 0,
         }
@@ -102,11 +109,21 @@ impl<'a> Machine<'a> {
 
     /// Counts one step of work; `false` once the budget is spent, which is recorded.
     pub(super) fn step(&mut self, at: impl FnOnce() -> Span) -> bool {
-        self.steps += 1;
-        if self.steps == MAX_STEPS {
+        self.spend(BYTES_IN_A_STEP, at)
+    }
+
+    /// The same for the work of copying `bytes`.
+    pub(super) fn spend(&mut self, bytes: usize, at: impl FnOnce() -> Span) -> bool {
+        let was_spent = self.is_spent();
+        self.work = self.work.saturating_add(bytes);
+        if self.is_spent() && !was_spent {
             self.record(Act::Unread(Limit::Work), &at());
         }
-        self.steps < MAX_STEPS
+        !self.is_spent()
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.work >= MAX_STEPS * BYTES_IN_A_STEP
     }
 
     /// Marks the start or the end of code that runs only on some paths.
@@ -194,6 +211,9 @@ impl<'a> Machine<'a> {
                     holes.push(Value::from(piece.clone()));
                 }
             }
+        }
+        if !self.spend(text.len() * PARSING, || at.clone()) {
+            text.clear();
         }
         // Code that was written out in one piece keeps its own line numbers.
         let written = at.text().find(&text).filter(|_| text.contains('\n')).map(|offset| at.range().start + offset);

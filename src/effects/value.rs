@@ -9,6 +9,9 @@ use crate::model::host;
 const MAX_PIECES: usize = 200;
 const MAX_BYTES: usize = 1 << 20;
 
+/// What a piece takes beside its text.
+const PIECE_BYTES: usize = 64;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Value {
     pieces: Vec<Piece>,
@@ -96,6 +99,11 @@ impl Value {
         &self.pieces
     }
 
+    /// Roughly the bytes that a copy takes.
+    pub(super) fn size(&self) -> usize {
+        self.pieces.len().max(1) * PIECE_BYTES + self.texts().map(str::len).sum::<usize>()
+    }
+
     fn texts(&self) -> impl Iterator<Item = &str> {
         self.pieces.iter().filter_map(|piece| match piece {
             Piece::Text(text) => Some(text.as_str()),
@@ -145,6 +153,10 @@ impl Value {
 
     /// This value with `with` in place of each `mark` in its known text.
     pub(super) fn replace(&self, mark: &str, with: &Self) -> Self {
+        let marks: usize = self.texts().filter(|_| !mark.is_empty()).map(|text| text.matches(mark).count()).sum();
+        if marks.saturating_mul(with.size()) > MAX_BYTES {
+            return Self::made_from([self, with]);
+        }
         let mut replaced = Self::default();
         for piece in &self.pieces {
             match piece {

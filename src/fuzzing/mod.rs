@@ -11,7 +11,7 @@ mod seeds;
 use std::io::Cursor;
 use std::sync::Arc;
 
-use crate::effects::{self, Code, Files, Language, Launch, Source};
+use crate::effects::{self, Code, Effect, Files, Language, Launch, Source};
 use crate::model::Permission;
 use crate::policy::Policy;
 use crate::source::{self, paths};
@@ -78,8 +78,8 @@ pub fn script(input: &[u8]) {
         [b'j', code @ ..] => analyse("self.js", code, Language::JavaScript),
         [b't', code @ ..] => analyse("self.ts", code, Language::TypeScript),
         [b'w', code @ ..] => analyse("self.ps1", code, Language::PowerShell),
-        _ => {}
-    }
+        _ => return,
+    };
 }
 
 /// A repository of one script, which can therefore run or import itself.
@@ -91,13 +91,15 @@ impl Files for Alone {
     }
 }
 
-fn analyse(path: &str, code: &[u8], language: Language) {
+fn analyse(path: &str, code: &[u8], language: Language) -> Vec<Effect> {
     let file = File::decode(path, code);
     let launch = Launch { code: Code::File(&file, language), input: Some(Source::Event), folders: vec![String::new()] };
     let is_inside = |at: &Span| file.whole().contains(at) && file.text().get(at.range()).is_some();
-    for effect in effects::analyse(launch, &Alone(Arc::clone(&file))) {
+    let effects = effects::analyse(launch, &Alone(Arc::clone(&file)));
+    for effect in &effects {
         assert!(is_inside(&effect.at) && effect.chain.iter().all(|step| is_inside(&step.at)), "{effect:?} is nowhere");
     }
+    effects
 }
 
 /// Reads the input as a git index and as a zip archive.

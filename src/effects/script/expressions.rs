@@ -6,6 +6,7 @@ use super::calls::Arguments;
 use super::heap::{Id, Object};
 use super::{Interpreter, hole_name, strings};
 use crate::effects::Act;
+use crate::effects::machine::BYTES_IN_A_STEP;
 use crate::effects::value::Value;
 use crate::syntax::script::{Binding, Form, Link, Node, Operator};
 use crate::syntax::{Limit, Span};
@@ -19,9 +20,13 @@ impl Interpreter<'_, '_> {
             self.machine.record(Act::Unread(Limit::Depth), &self.locate(&node.range));
             return Object::default();
         }
+        if self.machine.is_spent() {
+            return Object::default();
+        }
         self.machine.script_depth += 1;
         let value = self.value_of(node);
         self.machine.script_depth -= 1;
+        self.spend(value.size(), node);
         value
     }
 
@@ -62,8 +67,12 @@ impl Interpreter<'_, '_> {
 
     /// Counts one step of work; `false` once the budget is spent.
     pub(super) fn step(&mut self, node: &Node) -> bool {
+        self.spend(BYTES_IN_A_STEP, node)
+    }
+
+    fn spend(&mut self, bytes: usize, node: &Node) -> bool {
         let module = &self.frame.module;
-        self.machine.step(|| module.code.locate(node.range.start.min(module.code.len())..module.code.len()))
+        self.machine.spend(bytes, || module.code.locate(node.range.start.min(module.code.len())..module.code.len()))
     }
 
     fn block(&mut self, nodes: &[Node]) -> Object {

@@ -99,6 +99,12 @@ impl Object {
         }
     }
 
+    /// Roughly the bytes that a copy takes. What lives in the heap is shared.
+    pub(super) fn size(&self) -> usize {
+        let size = |one: &Self| if let Self::Text(value) | Self::Library(_, value) = one { value.size() } else { 0 };
+        self.alternatives().iter().map(size).sum()
+    }
+
     pub(super) fn alternatives(&self) -> &[Self] {
         match self {
             Self::Either(all) => all,
@@ -242,13 +248,15 @@ impl Heap {
 
     /// `object` as text, with containers written as JSON. `choice` picks among alternatives,
     /// which are otherwise merged. `fetch` gives the text of the environment or of a file.
+    /// Also gives the bytes that were copied on the way.
     pub(super) fn render(
         &self,
         object: &Object,
         choice: Option<usize>,
         fetch: &mut dyn FnMut(&Object) -> Value,
-    ) -> Value {
-        Rendering { heap: self, choice, fetch, open: HashSet::new(), visits: 0 }.text(object, false)
+    ) -> (Value, usize) {
+        let mut rendering = Rendering { heap: self, choice, fetch, open: HashSet::new(), visits: 0, copied: 0 };
+        (rendering.text(object, false), rendering.copied)
     }
 }
 
@@ -258,11 +266,18 @@ struct Rendering<'a> {
     fetch: &'a mut dyn FnMut(&Object) -> Value,
     open: HashSet<Id>,
     visits: usize,
+    copied: usize,
 }
 
 impl Rendering<'_> {
     fn text(&mut self, object: &Object, quoted: bool) -> Value {
         self.visits += 1;
+        let text = self.visit(object, quoted);
+        self.copied += text.size();
+        text
+    }
+
+    fn visit(&mut self, object: &Object, quoted: bool) -> Value {
         let between = |open: &str, inner: &Value, close: &str| {
             Value::joined([&Value::text(open), inner, &Value::text(close)], "")
         };

@@ -24,16 +24,21 @@ impl Interpreter<'_, '_> {
         if let Object::Handle(handle, id) = object.principal() {
             return self.read(*handle, *id, at);
         }
+        if self.machine.is_spent() {
+            return Value::unknown();
+        }
         let heap = &self.program.heap;
-        heap.render(object, choice, &mut |outside| match outside {
+        let (text, copied) = heap.render(object, choice, &mut |outside| match outside {
             Object::Handle(_, file) => self.machine.read_file(&heap.target(*file), self.input, at),
             _ => self.machine.source(Source::Environment, at),
-        })
+        });
+        self.machine.spend(copied, || at.clone());
+        text
     }
 
     /// What a loop over `object` would see.
     pub(super) fn items(&mut self, object: &Object, at: &Span) -> Vec<Object> {
-        match object {
+        let items = match object {
             Object::List(id) => self.program.heap.cell(*id).items.clone(),
             Object::Map(id) => {
                 let cell = self.program.heap.cell(*id);
@@ -49,7 +54,8 @@ impl Interpreter<'_, '_> {
             }
             Object::Literal(_) => Vec::new(),
             other => vec![Value::made_from([&self.text(other, at)]).into()],
-        }
+        };
+        if self.machine.spend(items.iter().map(Object::size).sum(), || at.clone()) { items } else { Vec::new() }
     }
 
     pub(super) fn keys(&self, id: Id) -> Vec<Object> {
@@ -231,7 +237,9 @@ impl Interpreter<'_, '_> {
             Handle::File => self.machine.read_file(&self.program.heap.target(id), self.input, at),
             Handle::Connection | Handle::Process => {
                 let output = self.program.heap.get(id, "stdout").unwrap_or_default();
-                self.program.heap.render(&output, None, &mut |_| Value::unknown())
+                let (text, copied) = self.program.heap.render(&output, None, &mut |_| Value::unknown());
+                self.machine.spend(copied, || at.clone());
+                text
             }
             Handle::Output | Handle::Options => Value::unknown(),
         }

@@ -87,7 +87,7 @@ impl Interpreter<'_, '_> {
         let (&Object::Handle(Handle::Connection, id), heap) = (object.principal(), &self.program.heap) else {
             return false;
         };
-        let reply = heap.render(&heap.get(id, "stdout").unwrap_or_default(), None, &mut |_| Value::unknown());
+        let (reply, _) = heap.render(&heap.get(id, "stdout").unwrap_or_default(), None, &mut |_| Value::unknown());
         heap.get(id, "socket").is_some() && reply.taints().next().is_some()
     }
 

@@ -133,7 +133,8 @@ impl Interpreter<'_, '_> {
 
     pub(super) fn join(&mut self, list: &Object, separator: &str, at: &Span) -> Value {
         let items = self.items(list, at);
-        Value::joined(&self.texts(&items, at), separator)
+        let is_affordable = self.machine.spend(items.len() * separator.len(), || at.clone());
+        Value::joined(&self.texts(&items, at), if is_affordable { separator } else { "" })
     }
 
     pub(super) fn percent(&mut self, format: &Value, values: &Object, at: &Span) -> Value {
@@ -187,7 +188,11 @@ impl Interpreter<'_, '_> {
             "join" if self.is_python() => self.join(&first, text.known().unwrap_or(" "), at),
             "concat" => Value::joined([text].into_iter().chain(&self.texts(&arguments.positional, at)), ""),
             "replace" | "replaceAll" => self.replace(text, &first, &arguments.at(1), at),
-            "split" if is_blank => return self.program.heap.list(text.fields().into_iter().map(Object::Text)),
+            "split" if is_blank => {
+                let fields = text.fields();
+                self.machine.spend(fields.iter().map(Value::size).sum(), || at.clone());
+                return self.program.heap.list(fields.into_iter().map(Object::Text));
+            }
             "with_name" => join_path(&[parent(text), self.text(&first, at)]),
             "with_suffix" => Value::joined([text, &self.text(&first, at)], ""),
             // A compiled pattern is its own text.

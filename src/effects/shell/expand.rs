@@ -41,6 +41,15 @@ impl Shell<'_, '_> {
 
     /// The fields of `word`, and the taints of its unquoted expansions.
     fn split(&mut self, word: &Word, input: &Input) -> (Vec<Value>, Vec<Taint>) {
+        if self.machine.is_spent() {
+            return Default::default();
+        }
+        let (fields, taints) = self.expand(word, input);
+        self.machine.spend(fields.iter().map(Value::size).sum(), || self.code.locate(word.range.clone()));
+        (fields, taints)
+    }
+
+    fn expand(&mut self, word: &Word, input: &Input) -> (Vec<Value>, Vec<Taint>) {
         let parts: Vec<_> =
             word.parts.iter().filter(|part| !matches!(part, Part::Literal(text) if text.is_empty())).collect();
         if let [Part::Variable { name, form: Expansion::Plain, range, .. }] = parts.as_slice() {
@@ -87,10 +96,12 @@ impl Shell<'_, '_> {
         match part {
             Part::Literal(text) => self.literal(text),
             Part::Variable { name, .. } if name == "IFS" => Value::text(" "),
+            Part::Variable { .. } if self.machine.is_spent() => Value::unknown(),
             Part::Variable { name, form, range, .. } => {
                 let set = self.lookup(name);
                 let is_set = set.is_some();
                 let value = set.unwrap_or_else(|| self.machine.variable(name, &self.code.locate(range.clone())));
+                self.machine.spend(value.size(), || self.code.locate(range.clone()));
                 match form {
                     Expansion::Plain => value,
                     Expansion::Edited => Value::made_from([&value]),
