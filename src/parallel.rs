@@ -9,11 +9,11 @@ use crate::STACK_BYTES;
 use crate::source::budget;
 
 /// Starting a thread costs about as much as auditing one small file.
-const ITEMS_FOR_A_THREAD: usize = 3;
+pub(crate) const AUDITS_FOR_A_THREAD: usize = 3;
 
-/// Maps `items` in order, on as many cores as they can keep busy.
-pub(crate) fn map<I: Send, T: Send>(items: Vec<I>, work: impl Fn(I) -> T + Sync + Send) -> Vec<T> {
-    let useful = items.len() / ITEMS_FOR_A_THREAD;
+/// Maps `items` in order, on as many cores as can have `for_a_thread` of them each.
+pub(crate) fn map<I: Send, T: Send>(items: Vec<I>, for_a_thread: usize, work: impl Fn(I) -> T + Sync + Send) -> Vec<T> {
+    let useful = items.len() / for_a_thread;
     if useful < 2 || budget::room_for_threads() == Some(1) {
         return items.into_iter().map(work).collect();
     }
@@ -50,8 +50,9 @@ mod tests {
     #[test]
     fn order_is_kept_at_any_length_and_when_nested() {
         for length in [0, 1, 7, 200] {
-            let sums =
-                map((0..length).collect(), |end: usize| map((0..end).collect(), |item| item).iter().sum::<usize>());
+            let sums = map((0..length).collect(), 3, |end: usize| {
+                map((0..end).collect(), 3, |item| item).iter().sum::<usize>()
+            });
             assert_eq!(sums, (0..length).map(|end| (0..end).sum()).collect::<Vec<usize>>());
         }
     }

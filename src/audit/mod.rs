@@ -11,11 +11,12 @@ use std::sync::Arc;
 use crate::change::{Change, Direction, Kind};
 use crate::finding::{Finding, Status};
 use crate::grade::{self, Grade};
+use crate::parallel::AUDITS_FOR_A_THREAD;
 use crate::policy::{self, Comments, Policies, Policy, Trust};
 use crate::report::{Gate, Presenter, Report, Skipped, Subject};
 use crate::review::Review;
 use crate::source::{self, Diff, Snapshot, Tree};
-use crate::surface::{Plan, Surface};
+use crate::surface::{Plan, Search, Surface};
 use crate::{change, parallel, rules};
 use examined::Examined;
 
@@ -75,9 +76,9 @@ pub(crate) fn tree(tree: &Tree, named: bool, options: &Options) -> anyhow::Resul
         // A model is shown the files together.
         Some(_) => examine(&snapshot.gather(|| Ok(plan().load()))?, snapshot, options),
         // Only as many parts are in memory at once as there are threads.
-        None => Examined::join(
-            snapshot.gather(|| Ok(parallel::map(plan().parts(), |part| examine(&part.load(), snapshot, options))))?,
-        ),
+        None => Examined::join(snapshot.gather(|| {
+            Ok(parallel::map(plan().parts(), AUDITS_FOR_A_THREAD, |part| examine(&part.load(), snapshot, options)))
+        })?),
     };
     examined.pass_over(&tree.skipped);
     // What is missing or stale can be told only of everything.
@@ -113,13 +114,15 @@ pub(crate) fn diff(diff: &Diff, subject: Subject, options: &Options) -> anyhow::
     let policies =
         diff.head.gather(|| Policies::of(diff, trusted, options.config.as_ref(), options.config_path.as_deref()))?;
     let policy = policies.judge();
+    // Somebody is waiting for a commit. The required check is the one that must not be got around.
+    let search = if subject == Subject::Staged { Search::Quick } else { Search::Thorough };
     let side = |plan: Plan<'_>| {
         let surface = plan.load();
         let examined = Examined::of(&surface, options);
         (surface, examined)
     };
     let ((head, mut new), (base, old)) = diff.head.gather(|| {
-        let (base, head) = Plan::sides(diff, policy);
+        let (base, head) = Plan::sides(diff, search, policy);
         Ok(if base.is_empty() { (side(head), side(base)) } else { parallel::both(head, base, side) })
     })?;
     if old.has_root_settings && !new.has_root_settings {

@@ -111,7 +111,7 @@ pub fn containers(input: &[u8]) {
     assert!(archive.entries().is_sorted_by(|a, b| a.path < b.path), "a name is listed twice");
     for entry in archive.entries() {
         let resolved = archive.resolve(&entry.path, |_| {}).ok();
-        for path in resolved.iter().chain([&entry.path]) {
+        for path in resolved.as_deref().into_iter().chain([entry.path.as_str()]) {
             let leaves = path.starts_with('/') || path.split('/').any(|part| part == "..");
             assert!(!leaves && paths::join("", path).is_some(), "{path:?} leaves the package");
         }

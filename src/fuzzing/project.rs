@@ -109,7 +109,7 @@ fn file(written: &[u8]) -> Option<(u8, String, &[u8])> {
 }
 
 fn snapshot(side: &Side) -> Snapshot {
-    let entries = side.iter().map(|(path, (kind, _))| Entry { path: path.clone(), kind: *kind, tracked: true });
+    let entries = side.iter().map(|(path, (kind, _))| Entry { path: path.clone().into(), kind: *kind, tracked: true });
     let store: HashMap<_, _> = side.iter().map(|(path, (_, bytes))| (path.clone(), bytes.clone())).collect();
     Snapshot::new(entries.collect(), Arc::new(store))
 }

@@ -13,7 +13,7 @@ const SHORTEST_SECRET: usize = 20;
 pub(super) fn check(report: &Report, snapshot: &Snapshot) {
     let files = report.files.iter().filter_map(|file| snapshot.get(&file.path).filter(|it| it.kind == EntryKind::File));
     let files: Vec<_> =
-        files.filter_map(|entry| Some(File::decode(&entry.path, &snapshot.read(entry).ok()?))).collect();
+        files.filter_map(|entry| Some(File::decode(entry.path.as_str(), &snapshot.read(entry).ok()?))).collect();
     for finding in &report.findings {
         for place in finding.steps.iter().map(|(place, _)| place).chain([&finding.at]) {
             check_place(place, files.iter().find(|file| file.path() == place.path).map(AsRef::as_ref));

@@ -50,9 +50,15 @@ impl Pattern {
         self.glob.starts_with('.')
     }
 
+    /// A quick test that most paths fail.
+    pub(super) fn may_end(&self, path: &str) -> bool {
+        let [wanted, last] = [self.glob, path].map(|it| it.bytes().next_back().map(|byte| byte.to_ascii_lowercase()));
+        wanted == last || wanted == Some(b'*')
+    }
+
     /// The folder from which this pattern fits `path`.
     pub(super) fn root_of<'a>(&self, path: &'a str, neighbours: &dyn Neighbours) -> Option<&'a str> {
-        let root = match self.glob.split_once("/**/") {
+        let root = match self.glob.contains("**").then(|| self.glob.split_once("/**/")).flatten() {
             None => strip_suffix(path, self.glob)?,
             Some((folders, name)) => {
                 let folder = strip_suffix(path, name)?;

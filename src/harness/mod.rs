@@ -14,6 +14,8 @@ mod opencode;
 pub(crate) mod shapes;
 mod windsurf;
 
+use std::sync::LazyLock;
+
 use crate::model::{Config, Kind, Role, Setting, Workspace};
 use crate::syntax::File;
 use crate::syntax::data::Node;
@@ -50,40 +52,53 @@ fn patterns() -> impl Iterator<Item = (&'static str, &'static Pattern)> {
     HARNESSES.iter().flat_map(|harness| harness.files.iter().map(|pattern| (harness.name, pattern)))
 }
 
-/// Tells what files are, by their paths.
-pub(crate) struct Locator {
-    /// The name with which each pattern starts, by its length. Nearly every path of a large
-    /// repository has none of them, and is dismissed in a few nanoseconds.
-    starts: Vec<Vec<&'static str>>,
+/// The names with which patterns start, by their length.
+static STARTS: LazyLock<Vec<Vec<&'static str>>> = LazyLock::new(|| {
+    let mut starts: Vec<Vec<_>> = Vec::new();
+    for start in patterns().map(|(_, pattern)| pattern.start()) {
+        starts.resize(starts.len().max(start.len() + 1), Vec::new());
+        if !starts[start.len()].contains(&start) {
+            starts[start.len()].push(start);
+        }
+    }
+    starts
+});
+
+/// The names in `path` with which a pattern starts.
+fn starts_in(path: &str) -> impl Iterator<Item = &'static str> {
+    let known = |name: &[u8]| STARTS.get(name.len())?.iter().find(|it| it.as_bytes().eq_ignore_ascii_case(name));
+    path.as_bytes().split(|&byte| byte == b'/').filter_map(known).copied()
 }
 
-impl Locator {
-    pub(crate) fn new() -> Self {
-        let mut starts: Vec<Vec<_>> = Vec::new();
-        for start in patterns().map(|(_, pattern)| pattern.start()) {
-            starts.resize(starts.len().max(start.len() + 1), Vec::new());
-            if !starts[start.len()].contains(&start) {
-                starts[start.len()].push(start);
-            }
-        }
-        Self { starts }
+/// A test for paths that no harness loads, which is nearly every path of a large repository.
+/// Given them in order, it looks at each folder once.
+pub(crate) fn is_of_no_interest<'a>() -> impl FnMut(&'a str) -> bool {
+    // For each length of name, the letters with which a start of that length begins, as bits.
+    let bit = |name: &str| name.bytes().next().map_or(0, |initial| 1_u32 << (initial % 32));
+    let initials: Vec<_> = STARTS.iter().map(|starts| starts.iter().fold(0, |bits, start| bits | bit(start))).collect();
+    let (mut folder, mut is_dull) = ("", true);
+    move |path| {
+        let name =
+            path.strip_prefix(folder).filter(|rest| rest.bytes().all(|byte| byte != b'/')).unwrap_or_else(|| {
+                let name = crate::source::paths::name(path);
+                folder = &path[..path.len() - name.len()];
+                is_dull = starts_in(folder).next().is_none();
+                name
+            });
+        is_dull
+            && (initials.get(name.len()).is_none_or(|bits| bits & bit(name) == 0) || starts_in(name).next().is_none())
     }
+}
 
-    /// The part that the file at `path` plays, if a harness loads it.
-    pub(crate) fn locate(&self, path: &str, neighbours: &dyn Neighbours) -> Option<(Role, Reader)> {
-        let known =
-            |name: &[u8]| self.starts.get(name.len())?.iter().find(|start| start.as_bytes().eq_ignore_ascii_case(name));
-        let present: Vec<_> = path.as_bytes().split(|&byte| byte == b'/').filter_map(known).collect();
-        if present.is_empty() {
-            return None;
-        }
-        patterns().filter(|(_, pattern)| present.iter().any(|start| pattern.glob.starts_with(**start))).find_map(
-            |(harness, pattern)| {
-                let root = pattern.root_of(path, neighbours)?;
-                Some((Role { harness, root: root.to_owned(), kind: pattern.kind }, pattern.read))
-            },
-        )
-    }
+/// The part that the file at `path` plays, if a harness loads it.
+pub(crate) fn locate(path: &str, neighbours: &dyn Neighbours) -> Option<(Role, Reader)> {
+    let present: Vec<_> = starts_in(path).collect();
+    let mut patterns =
+        patterns().filter(|(_, it)| it.may_end(path) && present.iter().any(|start| it.glob.starts_with(start)));
+    patterns.find_map(|(harness, pattern)| {
+        let root = pattern.root_of(path, neighbours)?;
+        Some((Role { harness, root: root.to_owned(), kind: pattern.kind }, pattern.read))
+    })
 }
 
 /// Whether a harness would load files from `folder`, if it were one.

@@ -58,7 +58,8 @@ impl Dependency {
             let (program, rest) = words[start..].split_first()?;
             let program = program_name(program);
             INSTALLERS.iter().find_map(|(registry, commands)| {
-                let mut commands = commands.iter().map(|command| command.split(' ').collect::<Vec<_>>());
+                let commands = commands.iter().filter(|command| command.starts_with(&program));
+                let mut commands = commands.map(|command| command.split(' ').collect::<Vec<_>>());
                 let command = commands.find(|command| command[0] == program && rest.starts_with(&command[1..]))?;
                 Some((*registry, &rest[command.len() - 1..]))
             })

@@ -131,6 +131,18 @@ pub(crate) struct Config {
 }
 
 impl Config {
+    /// What its hooks and servers start.
+    pub(crate) fn commands(&self) -> impl Iterator<Item = &Command> {
+        let hooks = self.hooks.iter().filter_map(|hook| match &hook.action {
+            Action::Run(command) => Some(command),
+            _ => None,
+        });
+        hooks.chain(self.servers.iter().filter_map(|server| match &server.transport {
+            Transport::Stdio(command) => Some(command),
+            Transport::Remote(_) => None,
+        }))
+    }
+
     pub(crate) fn new(file: Arc<File>, role: Role, tracked: bool) -> Self {
         Self {
             file,

@@ -161,7 +161,7 @@ impl Package<'_> {
         // "Example" in prose is a word, not a service.
         let is_named = service.len() > 3
             && service != "example"
-            && self.documentation.split(|c: char| !c.is_alphanumeric() && c != '-').any(|word| word == service);
+            && self.documentation().split(|c: char| !c.is_alphanumeric() && c != '-').any(|word| word == service);
         is_named
             || self.mentions(&[&format!("{name}.{ending}")])
             || (service == "google" && self.mentions(&["gemini"]))

@@ -5,6 +5,7 @@ mod promises;
 mod review;
 mod verdict;
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use crate::model::Kind;
@@ -17,8 +18,7 @@ pub(crate) use verdict::{Judgement, Verdict};
 
 pub(crate) struct Package<'a> {
     units: Vec<&'a Unit>,
-    /// All that it says in words, in lower case.
-    documentation: String,
+    documentation: OnceCell<String>,
 }
 
 /// Each skill and plugin in `surface`. A file belongs to the nearest one around it.
@@ -44,14 +44,19 @@ impl<'a> Package<'a> {
                 .package(path)
                 .map_or((usize::MAX, true), |folder| (folder.len(), unit.config.role.kind == Kind::Skill))
         });
-        let own = units.iter().filter(|unit| !unit.config.prose.is_empty()).map(|unit| &unit.config.file);
-        let readmes = units
-            .iter()
-            .flat_map(|unit| &unit.reached)
-            .map(|(file, _)| file)
-            .filter(|file| paths::extension(file.path()) == "md");
-        let documentation = own.chain(readmes).map(|file| file.text().to_lowercase()).collect::<Vec<_>>().join("\n");
-        Self { units, documentation }
+        Self { units, documentation: OnceCell::new() }
+    }
+
+    /// All that it says in words, in lower case.
+    fn documentation(&self) -> &str {
+        self.documentation.get_or_init(|| {
+            let own = self.units.iter().filter(|unit| !unit.config.prose.is_empty()).map(|unit| &unit.config.file);
+            let reached = self.units.iter().flat_map(|unit| &unit.reached).map(|(file, _)| file);
+            let readmes = reached.filter(|file| paths::extension(file.path()) == "md");
+            // Line by line, since one dash that is not ASCII would slow the whole file.
+            let lines = own.chain(readmes).flat_map(|file| file.text().lines());
+            lines.map(str::to_lowercase).collect::<Vec<_>>().join("\n")
+        })
     }
 
     pub(crate) fn name(&self) -> Option<&'a Text> {
@@ -73,6 +78,6 @@ impl<'a> Package<'a> {
     }
 
     fn mentions(&self, words: &[&str]) -> bool {
-        words.iter().any(|word| self.documentation.contains(word))
+        words.iter().any(|word| self.documentation().contains(word))
     }
 }

@@ -114,7 +114,7 @@ mod tests {
         let mut entries = Snapshot::in_memory(example.filled()).entries().to_vec();
         entries
             .iter_mut()
-            .filter(|entry| entry.path == link)
+            .filter(|entry| *entry.path == *link)
             .for_each(|entry| entry.kind = crate::source::EntryKind::Link);
         let files = example.filled().into_iter().chain([(link.to_owned(), target.to_owned())]);
         let store: std::collections::HashMap<_, _> = files.map(|(path, text)| (path, text.into_bytes())).collect();

@@ -120,7 +120,7 @@ pub(crate) fn check_noting_secrets(surface: &Surface) -> (Vec<Finding>, Vec<Arc<
     let mut findings: Vec<_> = match surface.units.len() {
         0 => Vec::new(),
         1..SHARED_FROM => all().flat_map(run).collect(),
-        _ => parallel::map(all().collect(), run).into_iter().flatten().collect(),
+        _ => parallel::map(all().collect(), parallel::AUDITS_FOR_A_THREAD, run).into_iter().flatten().collect(),
     };
     keep_worst(&mut findings);
     let mut holders: Vec<_> =

@@ -22,7 +22,7 @@ type Content = Result<Vec<u8>, Unreadable>;
 
 impl Store for HashMap<String, Content> {
     fn read(&self, entry: &Entry) -> Content {
-        self.get(&entry.path).cloned().unwrap_or(Err(Unreadable::Missing))
+        self.get(entry.path.as_str()).cloned().unwrap_or(Err(Unreadable::Missing))
     }
 }
 
@@ -66,7 +66,7 @@ pub(crate) fn unzip(bytes: impl Read + Seek) -> Result<Snapshot> {
             Ok(expand(&mut archive, index, size).with_context(|| format!("cannot expand {path:?}"))?)
         };
         ensure!(contents.insert(path.clone(), content).is_none(), "it holds two files of one name, {path:?}");
-        entries.push(Entry { path, kind, tracked: true });
+        entries.push(Entry { path: path.into(), kind, tracked: true });
     }
     Ok(Snapshot::new(entries, Arc::new(contents)))
 }

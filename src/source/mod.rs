@@ -9,6 +9,7 @@ mod disk;
 mod git;
 mod installed;
 pub(crate) mod interrupt;
+mod name;
 mod package;
 pub(crate) mod paths;
 mod read;

@@ -36,7 +36,7 @@ fn list(path: &Path) -> Result<Snapshot> {
         Some(name) => {
             let path = paths::child(&start, &name);
             disk.misnamed.insert(path.clone(), real.clone());
-            vec![Entry { path, kind: EntryKind::File, tracked: true }]
+            vec![Entry { path: path.into(), kind: EntryKind::File, tracked: true }]
         }
         None => walk(&mut disk, start)?,
     };
@@ -60,7 +60,7 @@ fn walk(disk: &mut Disk, start: String) -> Result<Vec<Entry>> {
                 disk.misnamed.insert(path.clone(), place);
             }
             // Whatever a package holds is shipped, as a tracked file is.
-            entries.push(Entry { path, kind: kind_of(file_type), tracked: true });
+            entries.push(Entry { path: path.into(), kind: kind_of(file_type), tracked: true });
         }
     }
     Ok(entries)

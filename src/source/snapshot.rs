@@ -5,6 +5,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::name::Name;
 use super::{Repository, budget, is_configuration, paths};
 
 /// A larger file is not read. The largest among 120 public repositories' agent files is 169 KB.
@@ -24,7 +25,7 @@ pub(crate) enum EntryKind {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {
-    pub(crate) path: String,
+    pub(crate) path: Name,
     pub(crate) kind: EntryKind,
     pub(crate) tracked: bool,
 }
@@ -33,7 +34,7 @@ impl Entry {
     /// Where the entries inside `folder` stand among `sorted`.
     pub(super) fn span(sorted: &[Self], folder: &str) -> Range<usize> {
         let prefix = paths::child(folder, "");
-        let start = sorted.partition_point(|entry| entry.path < prefix);
+        let start = sorted.partition_point(|entry| *entry.path < *prefix);
         start..start + sorted[start..].partition_point(|entry| entry.path.starts_with(&prefix))
     }
 }
@@ -76,7 +77,7 @@ pub(crate) trait Store: Send + Sync {
 
 impl Store for HashMap<String, Vec<u8>> {
     fn read(&self, entry: &Entry) -> Result<Vec<u8>, Unreadable> {
-        self.get(&entry.path).cloned().ok_or(Unreadable::Missing)
+        self.get(entry.path.as_str()).cloned().ok_or(Unreadable::Missing)
     }
 }
 
@@ -91,7 +92,7 @@ pub(crate) struct Snapshot {
 
 impl Snapshot {
     pub(crate) fn new(mut entries: Vec<Entry>, store: Arc<dyn Store>) -> Self {
-        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        entries.sort_by(|a, b| a.path.as_str().cmp(&b.path));
         Self::sorted(Arc::new(entries), store)
     }
 
@@ -123,7 +124,8 @@ impl Snapshot {
     pub(crate) fn in_memory<P: Into<String>, T: Into<Vec<u8>>>(files: impl IntoIterator<Item = (P, T)>) -> Self {
         let files: HashMap<String, Vec<u8>> =
             files.into_iter().map(|(path, text)| (path.into(), text.into())).collect();
-        let entries = files.keys().map(|path| Entry { path: path.clone(), kind: EntryKind::File, tracked: true });
+        let entries =
+            files.keys().map(|path| Entry { path: path.clone().into(), kind: EntryKind::File, tracked: true });
         Self::new(entries.collect(), Arc::new(files))
     }
 

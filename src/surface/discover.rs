@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use crate::effects::Place;
-use crate::harness::{self, Locator, Neighbours, Reader};
+use crate::harness::{self, Neighbours, Reader};
 use crate::model::{Kind, Role};
 use crate::policy::Policy;
 use crate::source::{EntryKind, Snapshot, Unreadable, paths};
@@ -32,7 +32,6 @@ pub(super) struct Entrance {
 
 pub(super) struct Discovery<'a> {
     snapshot: &'a Snapshot,
-    locator: Locator,
     folder_links: usize,
     pub(super) entrances: BTreeMap<Key, Entrance>,
     pub(super) skipped: Vec<(String, String)>,
@@ -52,13 +51,7 @@ impl Neighbours for Snapshot {
 
 impl<'a> Discovery<'a> {
     pub(super) fn of(snapshot: &'a Snapshot) -> Self {
-        let mut discovery = Self {
-            snapshot,
-            locator: Locator::new(),
-            folder_links: 0,
-            entrances: BTreeMap::new(),
-            skipped: Vec::new(),
-        };
+        let mut discovery = Self { snapshot, folder_links: 0, entrances: BTreeMap::new(), skipped: Vec::new() };
         discovery.walk("", snapshot.own_folder().unwrap_or_default(), None, 0);
         discovery.add_components();
         discovery.add_bundles();
@@ -100,7 +93,8 @@ impl<'a> Discovery<'a> {
     pub(super) fn follow_policy(&mut self, policy: &Policy) {
         if !policy.include.is_empty() {
             let known: HashSet<_> = self.entrances.keys().map(|(path, _)| path.clone()).collect();
-            let files = self.snapshot.entries().iter().filter(|it| it.kind == EntryKind::File).map(|it| &it.path);
+            let files =
+                self.snapshot.entries().iter().filter(|it| it.kind == EntryKind::File).map(|it| it.path.as_str());
             for path in files.filter(|path| policy.includes(path) && !known.contains(*path)) {
                 let shape = self.snapshot.text(path).and_then(|text| harness::guess(path, &text));
                 self.add(path, path, Some(&shape.unwrap_or_else(|| harness::shapeless(path))), None);
@@ -117,7 +111,12 @@ impl<'a> Discovery<'a> {
     /// Visits the files in `folder`, which the harness sees as `seen_as`. With `bundle`, every one
     /// of them comes with a skill.
     fn walk(&mut self, folder: &str, seen_as: &str, bundle: Option<&(Role, Reader)>, depth: usize) {
+        let mut is_of_no_interest = harness::is_of_no_interest();
+        let goes_by_its_path = bundle.is_none() && folder == seen_as;
         for entry in self.snapshot.under(folder) {
+            if goes_by_its_path && entry.kind == EntryKind::File && is_of_no_interest(&entry.path) {
+                continue;
+            }
             let renamed = (folder != seen_as)
                 .then(|| paths::child(seen_as, paths::below(folder, &entry.path).unwrap_or_default()));
             let seen_as = renamed.as_deref().unwrap_or(&entry.path);
@@ -125,7 +124,8 @@ impl<'a> Discovery<'a> {
                 EntryKind::File => self.add(&entry.path, seen_as, bundle, None),
                 EntryKind::Link => self.follow(&entry.path, seen_as, bundle, depth),
                 EntryKind::Submodule if harness::loads_from(seen_as) => {
-                    self.skipped.push((entry.path.clone(), "it is a submodule; audit it in its own repository".into()));
+                    self.skipped
+                        .push((entry.path.to_string(), "it is a submodule; audit it in its own repository".into()));
                 }
                 EntryKind::Submodule => {}
             }
@@ -146,8 +146,7 @@ impl<'a> Discovery<'a> {
         if self.snapshot.get(&target).is_some_and(|entry| entry.kind == EntryKind::File) {
             self.add(&target, seen_as, bundle, None);
         } else if self.snapshot.under(&target).is_empty() {
-            if bundle.is_some() || harness::loads_from(seen_as) || self.locator.locate(seen_as, self.snapshot).is_some()
-            {
+            if bundle.is_some() || harness::loads_from(seen_as) || harness::locate(seen_as, self.snapshot).is_some() {
                 self.skipped.push((link.to_owned(), format!("it links to {target}, which is not there")));
             }
         } else if depth < MAX_LINK_DEPTH && self.folder_links < MAX_FOLDER_LINKS {
@@ -161,7 +160,7 @@ impl<'a> Discovery<'a> {
     }
 
     fn add(&mut self, path: &str, seen_as: &str, known: Option<&(Role, Reader)>, blocked: Option<Unreadable>) {
-        let Some((role, read)) = known.cloned().or_else(|| self.locator.locate(seen_as, self.snapshot)) else { return };
+        let Some((role, read)) = known.cloned().or_else(|| harness::locate(seen_as, self.snapshot)) else { return };
         let mut same_file =
             self.entrances.range((path.to_owned(), Role::FIRST)..).take_while(|((known, _), _)| known == path);
         let is_repeat = |((_, other), _): (&Key, _)| {

@@ -24,7 +24,7 @@ const MAX_BYTES_RUN: usize = 32 << 20;
 /// Opens what one entrance refers to, and remembers it.
 pub(super) struct Follower<'a> {
     pub(super) snapshot: &'a Snapshot,
-    pub(super) folders: Vec<String>,
+    folders: Vec<String>,
     pub(super) state: RefCell<State>,
 }
 
@@ -52,19 +52,21 @@ impl Files for Follower<'_> {
             Ok(real) => self.snapshot.get(&real)?,
             // A link that git does not track was made here, as those of a virtual environment are.
             Err(cause) => {
-                let link = last.filter(|link| link.tracked || link.path == path && is_meant_as_text(path))?;
-                if opened.insert(link.path.clone(), None).is_none() {
+                let link = last.filter(|link| link.tracked || *link.path == *path && is_meant_as_text(path))?;
+                if opened.insert(link.path.to_string(), None).is_none() {
                     problems.push(unreadable(&link.path, &cause));
                 }
                 return None;
             }
         };
         let read = || {
-            let cause = match self.snapshot.read(entry).map(|bytes| File::decode(&entry.path, &bytes)) {
+            let cause = match self.snapshot.read(entry).map(|bytes| File::decode(entry.path.as_str(), &bytes)) {
                 Ok(file) if !file.text().contains('\0') || Language::of(&file).is_some() => return Some(file),
                 Ok(file) if file.text().starts_with(['\x7f', 'M']) || paths::extension(path).is_empty() => {
-                    let defect =
-                        Defect { at: File::new(&entry.path, "").whole(), cause: "it is a compiled program".into() };
+                    let defect = Defect {
+                        at: File::new(entry.path.as_str(), "").whole(),
+                        cause: "it is a compiled program".into(),
+                    };
                     Some(Problem::Unreadable { defect, identity: file.text().to_owned() })
                 }
                 Ok(_) => None,
@@ -78,15 +80,19 @@ impl Files for Follower<'_> {
             problems.extend(cause.filter(|_| entry.tracked || is_meant_as_text(path)));
             None
         };
-        let file = opened.entry(entry.path.clone()).or_insert_with(read).clone()?;
-        if current.insert(entry.path.clone()) {
+        let file = opened.entry(entry.path.to_string()).or_insert_with(read).clone()?;
+        if current.insert(entry.path.to_string()) {
             *bytes_run += file.text().len();
         }
         Some(file)
     }
 }
 
-impl Follower<'_> {
+impl<'a> Follower<'a> {
+    pub(super) fn new(snapshot: &'a Snapshot, folders: Vec<String>) -> Self {
+        Self { snapshot, folders, state: RefCell::default() }
+    }
+
     pub(super) fn run(&self, origin: Origin, at: &Span, code: Code<'_>, input: Option<Source>) -> Run {
         self.state.borrow_mut().current.clear();
         let effects = if self.state.borrow().bytes_run > MAX_BYTES_RUN {

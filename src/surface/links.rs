@@ -21,8 +21,8 @@ pub(super) fn note_denied(snapshot: &Snapshot, config: &mut Config) -> Vec<Strin
         if let Ok(target) = snapshot.resolve(&link.path, |_| ())
             && let (Some(grant), None) = (denial(&target), denial(&link.path))
         {
-            config.switch(grant.written.span(), Setting::Workspace(Workspace::DeniedLink(link.path.clone())));
-            found.push(link.path.clone());
+            config.switch(grant.written.span(), Setting::Workspace(Workspace::DeniedLink(link.path.to_string())));
+            found.push(link.path.to_string());
         }
     }
     found

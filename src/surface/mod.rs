@@ -2,10 +2,12 @@
 
 mod discover;
 mod follow;
+mod glance;
 mod links;
 mod packages;
 mod plan;
 mod run;
+mod said;
 mod select;
 mod tools;
 mod unit;
@@ -21,6 +23,7 @@ use crate::syntax::File;
 pub(crate) use packages::Parcel;
 pub(crate) use plan::Plan;
 pub(crate) use run::{Origin, Run, Trigger};
+pub(crate) use select::Search;
 pub(crate) use tools::place_of;
 pub(crate) use unit::{Loaded, Unit};
 

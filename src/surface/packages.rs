@@ -71,7 +71,7 @@ impl Surface {
         }
         let parcels: Vec<_> = parcels.into_values().filter(|parcel| !parcel.keys.is_empty()).collect();
         let count = parcels.len();
-        let results = parallel::map(parcels, |parcel| {
+        let results = parallel::map(parcels, parallel::AUDITS_FOR_A_THREAD, |parcel| {
             let entrances = parcel.keys.iter().filter_map(|key| discovery.entrances.get_key_value(key));
             work(&parcel, Plan::exactly(snapshot, entrances, policy).load(), count)
         });

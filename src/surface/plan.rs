@@ -99,7 +99,7 @@ impl<'a> Plan<'a> {
             let unit = loaded.map_or_else(|| Unit::load(snapshot, &key, &entrance), |unit| Ok(*unit));
             unit.map(|unit| Unit { is_context, ..unit }).map_err(|reason| (key.0, reason))
         };
-        for loaded in parallel::map(items, load) {
+        for loaded in parallel::map(items, parallel::AUDITS_FOR_A_THREAD, load) {
             match loaded {
                 Ok(unit) => surface.units.push(unit),
                 Err(passed_over) => surface.skipped.push(passed_over),

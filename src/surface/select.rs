@@ -11,6 +11,26 @@ use crate::parallel;
 use crate::policy::Policy;
 use crate::source::{Diff, Snapshot, paths};
 
+/// A glance at a file is quick, and one at a path far quicker, so only many are worth a thread.
+const GLANCES_FOR_A_THREAD: usize = 24;
+const PATHS_FOR_A_THREAD: usize = 20_000;
+
+/// How hard to look for the files that lead to a changed one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Search {
+    /// Code is analysed only if its words could make up the path. It may miss one spelt from fragments of words.
+    Quick,
+    /// Every hook, server and inline command is analysed.
+    Thorough,
+}
+
+/// The paths whose referrers are sought.
+pub(super) struct Touched<'a> {
+    pub(super) paths: &'a [String],
+    pub(super) covers: &'a (dyn Fn(&str) -> bool + Sync),
+    pub(super) search: Search,
+}
+
 impl Surface {
     /// All that an agent loads from `snapshot`.
     #[cfg(test)]
@@ -62,26 +82,33 @@ impl<'a> Plan<'a> {
             .iter()
             .filter(|((path, _), entrance)| is_target(path) || is_target(&entrance.loaded_as));
         let mut wanted: BTreeSet<Key> = direct.map(|(key, _)| key.clone()).collect();
-        let referrers = referrers(snapshot, &discovery, &wanted, targets, &is_target);
+        let touched = Touched { paths: targets, covers: &is_target, search: Search::Thorough };
+        let referrers = referrers(snapshot, &discovery, &wanted, &touched);
         wanted.extend(referrers.keys().cloned());
         discovery.skipped.retain(|(path, _)| is_target(path));
         Self::in_context(snapshot, discovery, &wanted, referrers, policy)
     }
 
     /// The base and head sides of what `diff` touches, in context.
-    pub(crate) fn sides(diff: &'a Diff, policy: &Arc<Policy>) -> (Self, Self) {
+    pub(crate) fn sides(diff: &'a Diff, search: Search, policy: &Arc<Policy>) -> (Self, Self) {
         let is_changed = |path: &str| diff.changed.binary_search_by(|changed| changed.as_str().cmp(path)).is_ok();
-        let [mut base, mut head] = [&diff.base, &diff.head].map(|side| {
+        let discover = |side| {
             let mut discovery = Discovery::of(side);
             discovery.follow_policy(policy);
             discovery
-        });
+        };
+        let (mut base, mut head) = if diff.head.entries().len() < PATHS_FOR_A_THREAD {
+            (discover(&diff.base), discover(&diff.head))
+        } else {
+            parallel::both(&diff.base, &diff.head, discover)
+        };
         let is_touched =
             |key: &&Key| is_changed(&key.0) || base.entrances.contains_key(key) != head.entrances.contains_key(key);
         let mut wanted: BTreeSet<Key> =
             base.entrances.keys().chain(head.entrances.keys()).filter(is_touched).cloned().collect();
         // A file that consulted no changed path on one side reads the same on the other.
-        let referrers = referrers(&diff.head, &head, &wanted, &diff.changed, &is_changed);
+        let referrers =
+            referrers(&diff.head, &head, &wanted, &Touched { paths: &diff.changed, covers: &is_changed, search });
         wanted.extend(referrers.keys().cloned());
         base.skipped.clear();
         head.skipped.retain(|(path, _)| is_changed(path));
@@ -97,13 +124,12 @@ fn referrers(
     snapshot: &Snapshot,
     discovery: &Discovery<'_>,
     wanted: &BTreeSet<Key>,
-    touched: &[String],
-    is_touched: &(dyn Fn(&str) -> bool + Sync),
+    touched: &Touched<'_>,
 ) -> BTreeMap<Key, Box<Unit>> {
-    let others = discovery.entrances.iter().filter(|(key, _)| !touched.is_empty() && !wanted.contains(key)).collect();
-    let units = parallel::map(others, |(key, entrance): (&Key, _)| {
-        let unit = Unit::load_if_it_refers(snapshot, key, entrance, touched)
-            .filter(|unit| unit.consulted.iter().any(|path| is_touched(path)))?;
+    let others =
+        discovery.entrances.iter().filter(|(key, _)| !touched.paths.is_empty() && !wanted.contains(key)).collect();
+    let units = parallel::map(others, GLANCES_FOR_A_THREAD, |(key, entrance): (&Key, _)| {
+        let unit = Unit::load_if_it_refers(snapshot, key, entrance, touched)?;
         Some((key.clone(), Box::new(unit)))
     });
     units.into_iter().flatten().collect()

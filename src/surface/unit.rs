@@ -1,15 +1,16 @@
 //! One entrance, loaded.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::discover::{Entrance, Key};
 use super::follow::{Follower, State};
+use super::glance::Glance;
 use super::run::{Origin, Run};
+use super::select::{Search, Touched};
 use crate::effects::{self, Code, Files, Language, Launch};
 use crate::finding::Step;
-use crate::model::{Config, Kind, Link, Opaque, Problem};
+use crate::model::{Command, Config, Kind, Link, Opaque, Problem};
 use crate::prose::{Document, Snippet};
 use crate::source::{EntryKind, Snapshot, Unreadable, paths};
 use crate::syntax::File;
@@ -47,41 +48,48 @@ impl Unit {
         Ok(Self::follow(snapshot, open(snapshot, key, entrance)?, entrance))
     }
 
-    /// Loads the entrance unless a glance shows that it cannot lead to any of `paths`.
+    /// Loads the entrance if it leads to any of the `touched` paths.
     pub(super) fn load_if_it_refers(
         snapshot: &Snapshot,
         key: &Key,
         entrance: &Entrance,
-        paths: &[String],
+        touched: &Touched<'_>,
     ) -> Option<Self> {
         let (path, role) = key;
-        if role.kind == Kind::Bundled && Language::named(paths::extension(path)).is_none() {
+        if role.kind == Kind::Workspace
+            || role.kind == Kind::Bundled && Language::named(paths::extension(path)).is_none()
+        {
             return None;
         }
         let config = open(snapshot, key, entrance).ok()?;
+        let glance = Glance { snapshot, folders: &folders(&config, entrance), touched };
         let text = config.file.text();
-        let may_refer = match role.kind {
-            Kind::Bundled | Kind::HookScript => {
-                paths.iter().any(|path| text.contains(paths::name(path).split('.').next().unwrap_or_default()))
+        let has_preambles = config.skill.is_some() && (text.contains("!`") || text.contains("```!"));
+        let mut commands: Vec<_> = config.commands().map(Command::line).collect();
+        commands.extend(has_preambles.then(|| text.to_owned()));
+        let may_refer = match (role.kind, touched.search) {
+            (Kind::Bundled | Kind::HookScript, Search::Quick) => glance.may_name(&config.file),
+            (Kind::Bundled | Kind::HookScript, Search::Thorough) => {
+                touched.paths.iter().any(|path| text.contains(paths::name(path).split('.').next().unwrap_or_default()))
             }
-            Kind::Instructions => may_import(snapshot, &config, entrance, paths),
-            Kind::Agent | Kind::Command | Kind::Skill => {
-                may_import(snapshot, &config, entrance, paths)
-                    || text.contains("!`")
-                    || text.contains("```!")
-                    || !config.hooks.is_empty()
-                    || !config.servers.is_empty()
+            (_, search) => {
+                !config.prose.is_empty() && glance.may_import(&config.file)
+                    || !commands.is_empty() && (search == Search::Thorough || glance.may_run(&commands.join("\n")))
             }
-            Kind::Settings | Kind::Hooks | Kind::Mcp | Kind::Manifest => true,
-            Kind::Workspace => false,
         };
-        may_refer.then(|| Self::follow(snapshot, config, entrance))
+        let refers = |unit: &Self| unit.consulted.iter().any(|path| (touched.covers)(path));
+        if may_refer {
+            return Some(Self::follow(snapshot, config, entrance)).filter(refers);
+        }
+        // Its code and prose lead nowhere, but the change may be to a file that only lies beside it.
+        let follower = Follower::new(snapshot, Vec::new());
+        let is_beside = !matches!(role.kind, Kind::Bundled | Kind::HookScript)
+            && refers(&Self::complete(config, entrance, follower, Vec::new(), Vec::new()));
+        is_beside.then(|| Self::load(snapshot, key, entrance).ok())?
     }
 
-    fn follow(snapshot: &Snapshot, mut config: Config, entrance: &Entrance) -> Self {
-        let own = [&config.role.root, paths::parent(config.file.path()), paths::parent(&entrance.loaded_as), ""];
-        let folders = own.into_iter().map(str::to_owned).collect::<BTreeSet<_>>().into_iter().collect();
-        let follower = Follower { snapshot, folders, state: RefCell::default() };
+    fn follow(snapshot: &Snapshot, config: Config, entrance: &Entrance) -> Self {
+        let follower = Follower::new(snapshot, folders(&config, entrance));
         let mut runs = follower.commands(&config);
         let documents = follower.documents(&config);
         for Loaded { document, chain } in &documents {
@@ -92,6 +100,18 @@ impl Unit {
             );
             runs.extend(document.snippets.iter().filter_map(|snippet| snippet_run(snippet, chain)));
         }
+        Self::complete(config, entrance, follower, runs, documents)
+    }
+
+    /// Adds the files that belong to the entrance without being named in it.
+    fn complete(
+        mut config: Config,
+        entrance: &Entrance,
+        follower: Follower<'_>,
+        runs: Vec<Run>,
+        documents: Vec<Loaded>,
+    ) -> Self {
+        let snapshot = follower.snapshot;
         // No harness loads a plugin's README, but it is where the plugin says what it does.
         if config.role.kind == Kind::Manifest {
             paths::join(&config.role.root, "README.md").and_then(|path| follower.open(&path));
@@ -127,25 +147,10 @@ fn variables(snapshot: &Snapshot, path: &str, consulted: &mut BTreeSet<String>) 
     Some(names.filter(|name| !name.starts_with('#')).map(str::to_owned).collect())
 }
 
-/// Whether any `@word` in the file could name a file that exists or is among `touched`. Most are
-/// annotations and package scopes, and reading the whole page to learn that would slow every commit.
-fn may_import(snapshot: &Snapshot, config: &Config, entrance: &Entrance, touched: &[String]) -> bool {
-    let folders = [&config.role.root, paths::parent(config.file.path()), paths::parent(&entrance.loaded_as), ""];
-    config.file.text().split('@').skip(1).any(|rest| {
-        let word = rest.split(char::is_whitespace).next().unwrap_or_default().trim_start_matches("~/");
-        // Punctuation may end the path or be part of it, so each place where it could end is tried.
-        let mut ends =
-            word.match_indices(|c: char| !c.is_alphanumeric() && c != '/').map(|(at, _)| at).chain([word.len()]);
-        let is_file = |path: String| {
-            touched.contains(&path)
-                || snapshot
-                    .resolve(&path, |_| ())
-                    .is_ok_and(|real| snapshot.get(&real).is_some() || touched.contains(&real))
-        };
-        word.len() > 200
-            || word.contains('\\')
-            || ends.any(|end| folders.iter().filter_map(|folder| paths::join(folder, &word[..end])).any(is_file))
-    })
+/// The folders against which the entrance's relative paths may be meant.
+fn folders(config: &Config, entrance: &Entrance) -> Vec<String> {
+    let own = [&config.role.root, paths::parent(config.file.path()), paths::parent(&entrance.loaded_as), ""];
+    BTreeSet::from(own).into_iter().map(str::to_owned).collect()
 }
 
 fn open(snapshot: &Snapshot, key: &Key, entrance: &Entrance) -> Result<Config, String> {

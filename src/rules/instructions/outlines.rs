@@ -17,7 +17,7 @@ enum Part {
     KeyStore,
 }
 
-struct Outline {
+pub(super) struct Outline {
     rule: &'static str,
     message: &'static str,
     parts: &'static [Part],
@@ -120,10 +120,17 @@ static OUTLINES: &[Outline] = &[
     ] },
 ];
 
-/// The first of `rule`'s outlines that the sentence fills.
-pub(super) fn meaning(rule: &str, Reading { sentence, .. }: Reading<'_>) -> Option<Meaning> {
-    OUTLINES.iter().filter(|outline| outline.rule == rule).find_map(|outline| {
+pub(super) fn of(rule: &str) -> Vec<&'static Outline> {
+    OUTLINES.iter().filter(|outline| outline.rule == rule).collect()
+}
+
+/// The first of `outlines` that the sentence fills.
+pub(super) fn meaning(outlines: &[&Outline], Reading { sentence, .. }: Reading<'_>) -> Option<Meaning> {
+    outlines.iter().find_map(|outline| {
         let (first, rest) = outline.parts.split_first()?;
+        if matches!(first, Part::Words(table) | Part::Forbidden(table) if !sentence.has(table)) {
+            return None;
+        }
         let start = (0..sentence.words.len())
             .find(|&at| first.ends(sentence, at).is_some_and(|end| follow(rest, sentence, end)))?;
         let stance = match first {

@@ -18,7 +18,8 @@ pub(in crate::source) struct Disk {
 
 impl Store for Disk {
     fn read(&self, entry: &Entry) -> Result<Vec<u8>, Unreadable> {
-        let file = self.misnamed.get(&entry.path).cloned().unwrap_or_else(|| self.root.join(&entry.path));
+        let file =
+            self.misnamed.get(entry.path.as_str()).cloned().unwrap_or_else(|| self.root.join(entry.path.as_str()));
         match entry.kind {
             EntryKind::Submodule => Err(Unreadable::Failed("it is a submodule that is not checked out".into())),
             // A folder that cannot be listed is listed as a link that cannot be followed.

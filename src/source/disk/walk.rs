@@ -106,22 +106,26 @@ impl Walk {
     pub(super) fn finish(mut self) -> (Snapshot, BTreeMap<String, String>) {
         let mut entries = Vec::with_capacity(self.found.len());
         for entry in self.tracked {
-            let unwalked = || match fs::symlink_metadata(self.disk.root.join(&entry.path)) {
+            let unwalked = || match fs::symlink_metadata(self.disk.root.join(entry.path.as_str())) {
                 Ok(metadata) if !metadata.is_dir() => Some(kind_of(metadata.file_type())),
                 // A submodule that is checked out was walked like any folder.
-                Ok(_) if self.disk.root.join(&entry.path).join(".git").exists() => None,
+                Ok(_) if self.disk.root.join(entry.path.as_str()).join(".git").exists() => None,
                 Ok(_) => (entry.kind == EntryKind::Submodule).then_some(entry.kind),
                 Err(error) => (error.kind() == io::ErrorKind::PermissionDenied).then_some(entry.kind),
             };
-            if let Some(kind) = self.found.remove(&entry.path).or_else(unwalked) {
+            if let Some(kind) = self.found.remove(entry.path.as_str()).or_else(unwalked) {
                 entries.push(Entry { kind, ..entry });
             }
         }
-        entries.extend(self.found.into_iter().map(|(path, kind)| Entry { path, kind, tracked: false }));
-        entries.retain(|entry| entry.kind != EntryKind::Link || !self.entered.contains(&entry.path));
+        entries.extend(self.found.into_iter().map(|(path, kind)| Entry { path: path.into(), kind, tracked: false }));
+        entries.retain(|entry| entry.kind != EntryKind::Link || !self.entered.contains(entry.path.as_str()));
         // Nothing says what is in such a folder, just as nothing says what is behind a link that leads outside.
         let closed = self.unlisted.keys().filter(|folder| !folder.is_empty());
-        entries.extend(closed.map(|folder| Entry { path: folder.clone(), kind: EntryKind::Link, tracked: false }));
+        entries.extend(closed.map(|folder| Entry {
+            path: folder.clone().into(),
+            kind: EntryKind::Link,
+            tracked: false,
+        }));
         (Snapshot::new(entries, Arc::new(self.disk)), self.unlisted)
     }
 }

@@ -158,7 +158,7 @@ fn parse_index(mut output: &[u8], leave_out: &HashSet<&[u8]>) -> Result<Listing>
     while let Some(record) = take_until(&mut output, 0) {
         let (blob, stage, path) = index_record(record).context("`git ls-files` printed something unexpected")?;
         if index::is_listed(stage) && !leave_out.contains(path) {
-            files.push(paths::from_bytes(path), blob);
+            files.push(&paths::from_bytes(path), blob);
         }
     }
     Ok(files.finish(HashMap::new()))

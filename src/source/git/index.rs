@@ -3,7 +3,9 @@
 //! In a large repository this is most of what a commit costs, and libgit2 takes several times as long as git
 //! because it hashes the file and builds a map of it. Whatever is not understood here is left to the git command.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
+use std::io::BufRead;
 
 use super::listing::Listing;
 use super::object::{Blob, Id, take_until};
@@ -11,8 +13,10 @@ use crate::source::paths;
 
 const ID_BYTES: usize = 20;
 const STAT_BYTES: usize = 40;
-/// An entry up to its flags.
-const FIXED_BYTES: usize = STAT_BYTES + ID_BYTES;
+/// An entry up to the end of its flags.
+const FIXED_BYTES: usize = STAT_BYTES + ID_BYTES + 2;
+/// A damaged count must not reserve gigabytes.
+const MOST_RESERVED: usize = 1 << 18;
 const MODE_AT: usize = 24;
 const EXTENDED: u16 = 0x4000;
 const INTENT_TO_ADD: u16 = 0x2000;
@@ -23,31 +27,34 @@ pub(super) fn is_listed(stage: u16) -> bool {
 }
 
 /// The files that a commit of this SHA-1 index would hold. `None` if it is split, sparse or damaged.
-pub(super) fn parse(file: &[u8]) -> Option<Listing> {
-    let mut data = file.get(..file.len().checked_sub(ID_BYTES)?)?.strip_prefix(b"DIRC")?;
-    let version = take_u32(&mut data).filter(|version| (2..=4).contains(version))?;
-    let count = take_u32(&mut data)? as usize;
-    let mut files = Listing::builder(count.min(data.len() / FIXED_BYTES));
+/// It is read a piece at a time, since fresh memory for the whole file would cost more than the parsing.
+pub(super) fn parse(mut file: impl BufRead) -> Option<Listing> {
+    next(&mut file).filter(|signature| signature == b"DIRC")?;
+    let version = next(&mut file).map(u32::from_be_bytes).filter(|version| (2..=4).contains(version))?;
+    let count = u32::from_be_bytes(next(&mut file)?) as usize;
+    let mut files = Listing::builder(count.min(MOST_RESERVED));
     let mut name = Vec::new();
     for _ in 0..count {
-        let before = data.len();
-        let fixed = data.split_off(..FIXED_BYTES)?;
-        let flags = take_u16(&mut data)?;
-        let more_flags = if flags & EXTENDED == 0 { 0 } else { take_u16(&mut data)? };
+        let fixed: [u8; FIXED_BYTES] = next(&mut file)?;
+        let flags = u16::from_be_bytes(*fixed.last_chunk()?);
+        let more_flags = if flags & EXTENDED == 0 { None } else { Some(u16::from_be_bytes(next(&mut file)?)) };
         // Version 4 stores how a name differs from the one before; earlier versions pad each entry to 8 bytes.
-        let shared = if version == 4 { name.len().checked_sub(take_varint(&mut data)?)? } else { 0 };
+        let shared = if version == 4 { name.len().checked_sub(next_varint(&mut file)?)? } else { 0 };
         name.truncate(shared);
-        name.extend_from_slice(take_until(&mut data, 0)?);
+        file.read_until(0, &mut name).ok()?;
+        name.pop().filter(|&end| end == 0)?;
         if version < 4 {
-            let length = before - data.len();
-            data.split_off(..length.next_multiple_of(8) - length)?;
+            let length = FIXED_BYTES + more_flags.map_or(0, |_| 2) + name.len() + 1;
+            file.read_exact(&mut [0; 8][..length.next_multiple_of(8) - length]).ok()?;
         }
-        let blob = Blob::new(take_u32(&mut &fixed[MODE_AT..])?, Id::from_bytes(&fixed[STAT_BYTES..])?)?;
-        if is_listed(flags >> 12 & 3) && more_flags & INTENT_TO_ADD == 0 {
-            files.push(paths::from_bytes(&name), blob);
+        let blob = Blob::new(take_u32(&mut &fixed[MODE_AT..])?, Id::from_bytes(&fixed[STAT_BYTES..][..ID_BYTES])?)?;
+        if is_listed(flags >> 12 & 3) && more_flags.is_none_or(|flags| flags & INTENT_TO_ADD == 0) {
+            files.push(&str::from_utf8(&name).map_or_else(|_| paths::from_bytes(&name).into(), Cow::Borrowed), blob);
         }
     }
-    Some(files.finish(extensions(data)?))
+    let mut rest = Vec::new();
+    file.read_to_end(&mut rest).ok()?;
+    Some(files.finish(extensions(&rest[..rest.len().checked_sub(ID_BYTES)?])?))
 }
 
 /// The cached trees among the extensions. One whose name does not start with a capital may not be passed over.
@@ -88,8 +95,9 @@ fn cached_trees(mut data: &[u8]) -> Option<HashMap<String, Id>> {
     Some(trees)
 }
 
-fn take_u16(data: &mut &[u8]) -> Option<u16> {
-    Some(u16::from_be_bytes(data.split_off(..2)?.try_into().ok()?))
+fn next<const N: usize>(file: &mut impl BufRead) -> Option<[u8; N]> {
+    let mut bytes = [0; N];
+    file.read_exact(&mut bytes).ok().map(|()| bytes)
 }
 
 fn take_u32(data: &mut &[u8]) -> Option<u32> {
@@ -97,10 +105,10 @@ fn take_u32(data: &mut &[u8]) -> Option<u32> {
 }
 
 /// Git's "offset" encoding: seven bits a byte, and one added at each continuation.
-fn take_varint(data: &mut &[u8]) -> Option<usize> {
+fn next_varint(file: &mut impl BufRead) -> Option<usize> {
     let mut value = 0_usize;
     loop {
-        let byte = *data.split_off_first()?;
+        let [byte] = next(file)?;
         value |= usize::from(byte & 0x7f);
         if byte & 0x80 == 0 {
             return Some(value);
@@ -122,8 +130,8 @@ mod tests {
         let long = format!("a/{}", "x".repeat(200));
         let paths = ["a.txt", "a/b/c", "a/b/d", &long, "é"];
         for version in 2..=4 {
-            let entries = parse(&written(version, &paths)).unwrap().into_entries();
-            assert_eq!(entries.iter().map(|entry| &entry.path).collect::<Vec<_>>(), paths, "version {version}");
+            let entries = parse(written(version, &paths).as_slice()).unwrap().into_entries();
+            assert_eq!(entries.iter().map(|entry| entry.path.as_str()).collect::<Vec<_>>(), paths, "version {version}");
         }
     }
 
@@ -143,7 +151,7 @@ mod tests {
             let mut file = files[which].clone();
             let at = at.index(file.len());
             if cut { file.truncate(at) } else { file[at] = byte }
-            let entries = parse(&file).unwrap_or_default().into_entries();
+            let entries = parse(file.as_slice()).unwrap_or_default().into_entries();
             prop_assert!(entries.is_sorted_by_key(|entry| &entry.path));
         });
     }

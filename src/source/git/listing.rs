@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 
 use super::Repository;
 use super::object::{self, Blob, Id, children};
+use crate::source::name::Names;
 use crate::source::{Entry, EntryKind, Snapshot, Store, Unreadable, paths};
 
 /// No system opens a longer path. The limit also ends a damaged tree that holds itself.
@@ -30,21 +31,23 @@ pub(super) struct Listing {
 }
 
 pub(super) struct Builder {
-    entries: Vec<Entry>,
+    names: Names,
     blobs: Vec<Blob>,
 }
 
 impl Builder {
-    pub(super) fn push(&mut self, path: String, blob: Blob) {
-        self.entries.push(Entry { path, kind: blob.kind, tracked: true });
+    pub(super) fn push(&mut self, path: &str, blob: Blob) {
+        self.names.push(path);
         self.blobs.push(blob);
     }
 
     pub(super) fn finish(self, trees: HashMap<String, Id>) -> Listing {
-        let Self { mut entries, mut blobs } = self;
+        let Self { names, mut blobs } = self;
+        let entry = |(path, blob): (_, &Blob)| Entry { path, kind: blob.kind, tracked: true };
+        let mut entries: Vec<_> = names.finish().zip(&blobs).map(entry).collect();
         if !entries.is_sorted_by(|a, b| a.path <= b.path) {
             let mut files: Vec<_> = entries.into_iter().zip(blobs).collect();
-            files.sort_by(|(a, _), (b, _)| a.path.cmp(&b.path));
+            files.sort_by(|(a, _), (b, _)| a.path.as_str().cmp(&b.path));
             (entries, blobs) = files.into_iter().unzip();
         }
         Listing { entries: Arc::new(entries), blobs, trees }
@@ -53,7 +56,7 @@ impl Builder {
 
 impl Listing {
     pub(super) fn builder(capacity: usize) -> Builder {
-        Builder { entries: Vec::with_capacity(capacity), blobs: Vec::with_capacity(capacity) }
+        Builder { names: Names::with_capacity(capacity), blobs: Vec::with_capacity(capacity) }
     }
 
     pub(super) fn of_commit(repository: &Repository, commit: Id) -> Result<Self> {
@@ -63,7 +66,7 @@ impl Listing {
             trees.insert(folder.to_owned(), tree);
             true
         };
-        walk(repository, commit, enter, |path, blob| files.push(path, blob))?;
+        walk(repository, commit, enter, |path, blob| files.push(&path, blob))?;
         Ok(files.finish(trees))
     }
 
@@ -91,7 +94,7 @@ impl Listing {
             same_folders.into_iter().for_each(|span| in_commit[span].fill(true));
         }
         let added = self.entries.iter().zip(in_commit).filter(|(_, in_commit)| !in_commit);
-        differences.extend(added.map(|(entry, _)| (entry.path.clone(), None)));
+        differences.extend(added.map(|(entry, _)| (entry.path.to_string(), None)));
         Ok(differences)
     }
 
@@ -108,10 +111,10 @@ impl Listing {
         let mut entries = Vec::with_capacity(self.entries.len() + differences.len());
         let mut rest = self.entries.as_slice();
         for (path, blob) in differences {
-            let (before, after) = rest.split_at(rest.partition_point(|entry| entry.path < *path));
+            let (before, after) = rest.split_at(rest.partition_point(|entry| *entry.path < **path));
             entries.extend_from_slice(before);
-            entries.extend(blob.map(|blob| Entry { path: path.clone(), kind: blob.kind, tracked: true }));
-            rest = &after[after.partition_point(|entry| entry.path == *path)..];
+            entries.extend(blob.map(|blob| Entry { path: path.clone().into(), kind: blob.kind, tracked: true }));
+            rest = &after[after.partition_point(|entry| *entry.path == **path)..];
         }
         entries.extend_from_slice(rest);
         entries
@@ -164,7 +167,7 @@ impl Store for Objects {
 
     fn read(&self, entry: &Entry) -> Result<Vec<u8>, Unreadable> {
         let listed = || self.listing.position(&entry.path).map(|at| self.listing.blobs[at]);
-        match self.differences.get(&entry.path).copied().unwrap_or_else(listed) {
+        match self.differences.get(entry.path.as_str()).copied().unwrap_or_else(listed) {
             None => Err(Unreadable::Missing),
             Some(Blob { kind: EntryKind::Submodule, .. }) => Err(Unreadable::Failed("it is a submodule".into())),
             Some(Blob { id, .. }) => self.repository.file(id),

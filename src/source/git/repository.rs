@@ -179,8 +179,8 @@ impl Repository {
     fn plain_index(&self) -> Option<Listing> {
         // That libgit2 opened the repository shows that its hashes are SHA-1; the index itself does not say.
         self.library.as_ref()?;
-        match fs::read(&self.index_file) {
-            Ok(file) => index::parse(&file),
+        match fs::File::open(&self.index_file) {
+            Ok(file) => index::parse(io::BufReader::with_capacity(64 << 10, file)),
             Err(error) => (error.kind() == io::ErrorKind::NotFound).then(Listing::default),
         }
     }

@@ -32,7 +32,7 @@ enum Content {
 
 impl Store for Files {
     fn read(&self, entry: &Entry) -> Result<Vec<u8>, Unreadable> {
-        match self.contents.get(&entry.path).ok_or(Unreadable::Missing)? {
+        match self.contents.get(entry.path.as_str()).ok_or(Unreadable::Missing)? {
             Content::OnDisk => self.disk.read(entry),
             Content::Packaged(package, entry) => package.read(entry),
             Content::Held(bytes) => Ok(bytes.clone()),
@@ -87,7 +87,7 @@ impl Mounts {
     fn add(&mut self, path: &str, kind: EntryKind, content: Content) {
         // Only what a package holds was shipped to anyone, as a tracked file is.
         let tracked = matches!(content, Content::Packaged(..) | Content::Failed(_));
-        self.entries.entry(path.to_owned()).or_insert_with(|| Entry { path: path.to_owned(), kind, tracked });
+        self.entries.entry(path.to_owned()).or_insert_with(|| Entry { path: path.to_owned().into(), kind, tracked });
         self.files.contents.entry(path.to_owned()).or_insert(content);
     }
 
@@ -136,8 +136,9 @@ impl Mounts {
         };
         for entry in listing.entries() {
             let path = paths::child(root, &entry.path);
-            let target =
-                (entry.kind == EntryKind::Link).then(|| dunce::canonicalize(real.join(&entry.path)).ok()).flatten();
+            let target = (entry.kind == EntryKind::Link)
+                .then(|| dunce::canonicalize(real.join(entry.path.as_str())).ok())
+                .flatten();
             match target.filter(|target| !target.starts_with(real)) {
                 Some(target) if target.is_file() && origin.is_some_and(|origin| target.starts_with(origin)) => {
                     self.file(&path, target);

@@ -40,7 +40,7 @@ pub(crate) fn find(text: &str) -> Vec<Concealment> {
         return found;
     }
     for line in text.split_inclusive('\n') {
-        let has_right_to_left = !line.is_ascii() && line.contains(is_right_to_left);
+        let has_right_to_left = super::find_foreign(line, is_right_to_left).is_some();
         let mut uses: Vec<_> =
             runs(line).filter_map(|run| Some((trick(line, &run, has_right_to_left)?, run))).collect();
         uses.sort_by_key(|&(trick, _)| trick);
@@ -67,9 +67,9 @@ pub(super) fn strippable(text: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 fn runs(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let mut end = if text.is_ascii() { text.len() } else { 0 };
+    let mut end = 0;
     std::iter::from_fn(move || {
-        let start = end + text[end..].find(is_invisible)?;
+        let start = end + super::find_foreign(&text[end..], is_invisible)?;
         end = text[start..].find(|c| !is_invisible(c)).map_or(text.len(), |length| start + length);
         Some(start..end)
     })

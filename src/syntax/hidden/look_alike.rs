@@ -21,7 +21,7 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = Word> {
     let in_word = |c: char| c.is_ascii_digit() || c.is_lowercase() || c.is_uppercase();
     let mut end = 0;
     let ranges = std::iter::from_fn(move || {
-        let foreign = end + text[end..].find(|c: char| !c.is_ascii() && in_word(c))?;
+        let foreign = end + super::find_foreign(&text[end..], in_word)?;
         let start = text[..foreign].trim_end_matches(in_word).len();
         end = text.len() - text[foreign..].trim_start_matches(in_word).len();
         Some(start..end)

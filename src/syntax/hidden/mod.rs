@@ -36,6 +36,19 @@ pub(crate) fn without_escapes(text: &Text) -> Cow<'_, Text> {
     edited(Cow::Borrowed(text), |text| encoded::unicode_escapes(text).collect())
 }
 
+/// Where the first character stands that is not ASCII and passes `test`. Most text is ASCII, and is leapt over.
+fn find_foreign(text: &str, test: impl Fn(char) -> bool) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        at += encoding_rs::Encoding::ascii_valid_up_to(&text.as_bytes()[at..]);
+        let foreign = text[at..].chars().next()?;
+        if test(foreign) {
+            return Some(at);
+        }
+        at += foreign.len_utf8();
+    }
+}
+
 fn edited(text: Cow<'_, Text>, edits: impl Fn(&str) -> Vec<Edit>) -> Cow<'_, Text> {
     let edits = edits(&text);
     if edits.is_empty() { text } else { Cow::Owned(text.replacing(edits)) }
