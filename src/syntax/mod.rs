@@ -5,6 +5,7 @@ pub(crate) mod escapes;
 mod grammar;
 pub(crate) mod hidden;
 pub(crate) mod markdown;
+mod memo;
 pub(crate) mod script;
 pub(crate) mod shell;
 mod text;

@@ -28,9 +28,18 @@ pub(super) struct Closure {
     scope: Id,
 }
 
+/// Modules with the same text share their trees, so it takes both to tell a function.
+type Identity = (*const Function, *const Module);
+
+impl Closure {
+    fn identity(&self) -> Identity {
+        (Rc::as_ptr(&self.function), Rc::as_ptr(&self.module))
+    }
+}
+
 impl PartialEq for Closure {
     fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.function, &other.function)
+        self.identity() == other.identity()
     }
 }
 
@@ -62,7 +71,7 @@ impl Arguments {
 #[derive(Default)]
 pub(super) struct Ledger {
     defined: Vec<Closure>,
-    uses: HashMap<*const Function, Usage>,
+    uses: HashMap<Identity, Usage>,
 }
 
 #[derive(Default)]
@@ -78,7 +87,7 @@ impl Interpreter<'_, '_> {
         let module = Rc::clone(&self.frame.module);
         let closure = Closure { function: Rc::clone(function), module, scope: self.frame.scope };
         let ledger = &mut self.program.functions;
-        ledger.uses.entry(Rc::as_ptr(function)).or_insert_with(|| {
+        ledger.uses.entry(closure.identity()).or_insert_with(|| {
             ledger.defined.push(closure.clone());
             Usage::default()
         });
@@ -110,7 +119,7 @@ impl Interpreter<'_, '_> {
     }
 
     fn usage(&mut self, closure: &Closure) -> &mut Usage {
-        self.program.functions.uses.entry(Rc::as_ptr(&closure.function)).or_default()
+        self.program.functions.uses.entry(closure.identity()).or_default()
     }
 
     pub(super) fn call(&mut self, callee: &Object, arguments: &Arguments, at: &Span) -> Object {

@@ -131,7 +131,7 @@ impl Interpreter<'_, '_> {
         if let Some(first) = script.unparsed.first().filter(|_| self.program.holes.is_empty()) {
             self.machine.record(Act::PartlyRead, &self.locate(first));
         }
-        for stretch in script.unparsed {
+        for stretch in &script.unparsed {
             let stretch = module.code.floor_char_boundary(stretch.start)..module.code.floor_char_boundary(stretch.end);
             one_liners::search(self.machine, &module.code.slice(stretch), self.input);
         }

@@ -86,11 +86,11 @@ impl Scope {
             self.read(machine, &written, input);
         }
         match shell::parse(code) {
-            Ok(script) => {
-                if let Some(range) = script.unparsed {
-                    machine.record(Act::PartlyRead, &script.code.locate(range));
+            Ok((script, code)) => {
+                if let Some(range) = script.unparsed.clone() {
+                    machine.record(Act::PartlyRead, &code.locate(range));
                 }
-                Shell { machine, scope: self, code: script.code }.block(&script.body, input)
+                Shell { machine, scope: self, code }.block(&script.body, input)
             }
             Err(limit) => {
                 machine.record(Act::Unread(limit), code.span());

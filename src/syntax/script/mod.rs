@@ -9,6 +9,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::grammar::{self, Grammar, Limit};
+use super::memo::Memo;
 
 /// The name to which a JavaScript module's exports are assigned.
 pub(crate) const EXPORTS: &str = "exports";
@@ -130,12 +131,16 @@ pub(crate) enum Receiver {
     FirstParameter,
 }
 
-pub(crate) fn parse(code: &str, dialect: Dialect) -> Result<Script, Limit> {
+pub(crate) fn parse(code: &str, dialect: Dialect) -> Result<Rc<Script>, Limit> {
+    thread_local!(static MEMO: Memo<Script> = const { Memo::new() });
     let (grammar, form): (_, lower::Rules) = match dialect {
         Dialect::Python => (Grammar::Python, python::form),
         Dialect::JavaScript => (Grammar::JavaScript, javascript::form),
         Dialect::TypeScript => (Grammar::TypeScript, javascript::form),
     };
-    let tree = grammar::parse(grammar, code)?;
-    Ok(Script { body: lower::tree(&tree, code, form)?, unparsed: grammar::errors(&tree) })
+    let parse = || {
+        let tree = grammar::parse(grammar, code)?;
+        Ok(Script { body: lower::tree(&tree, code, form)?, unparsed: grammar::errors(&tree) })
+    };
+    MEMO.with(|memo| memo.recall(grammar, code, parse))
 }

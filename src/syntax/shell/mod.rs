@@ -8,13 +8,12 @@ use std::rc::Rc;
 
 use super::Text;
 use super::grammar::{self, Grammar, Limit};
+use super::memo::Memo;
 
 /// Lines of an unparsed stretch that are tried one by one; more than this is [`Limit::Work`].
 const MAX_RETRIED_LINES: usize = 20_000;
 
 pub(crate) struct Script {
-    /// What the ranges in `body` refer to.
-    pub(crate) code: Rc<Text>,
     pub(crate) body: Vec<Statement>,
     /// The first stretch that did not parse. Its lines are in `body` too, each read on its own.
     pub(crate) unparsed: Option<Range<usize>>,
@@ -109,10 +108,16 @@ pub(crate) enum Expansion {
     Edited,
 }
 
-pub(crate) fn parse(code: &Text) -> Result<Script, Limit> {
+/// The script, and the text to which its ranges refer.
+pub(crate) fn parse(code: &Text) -> Result<(Rc<Script>, Rc<Text>), Limit> {
+    thread_local!(static MEMO: Memo<Script> = const { Memo::new() });
     let code = Rc::new(code.without(noise(code)));
-    let tree = grammar::parse(Grammar::Shell, &code)?;
-    let mut body = statements::lower(&tree, &code, 0)?;
+    Ok((MEMO.with(|memo| memo.recall(Grammar::Shell, &code, || parse_clean(&code)))?, code))
+}
+
+fn parse_clean(code: &str) -> Result<Script, Limit> {
+    let tree = grammar::parse(Grammar::Shell, code)?;
+    let mut body = statements::lower(&tree, code, 0)?;
     let errors = grammar::errors(&tree);
     let mut retried = 0;
     for error in &errors {
@@ -135,7 +140,7 @@ pub(crate) fn parse(code: &Text) -> Result<Script, Limit> {
             });
         }
     }
-    Ok(Script { code, body, unparsed: errors.into_iter().next() })
+    Ok(Script { body, unparsed: errors.into_iter().next() })
 }
 
 /// What the grammar would misread, and the analysis can do without: carriage returns, the `<` of
