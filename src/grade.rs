@@ -7,6 +7,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::finding::Severity;
 
+/// Which findings of a diff are graded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Gate {
+    /// Only what the change brings
+    #[default]
+    New,
+    /// Also what the touched files already held
+    All,
+}
+
 /// The letter given to an audit. Better grades compare greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
 #[value(rename_all = "UPPER")]

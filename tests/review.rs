@@ -4,140 +4,18 @@
 #![expect(clippy::unwrap_used, reason = "a fixture that cannot be built should fail its test")]
 
 pub mod common;
+pub mod model_server;
 
-use std::collections::HashMap;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
-use std::sync::{Arc, Mutex};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use common::{ANY_SHELL, Repo, Run, SETTINGS, token};
+use model_server::Protocol::{Anthropic, OpenAi};
+use model_server::{ANTHROPIC_KEY, Model, SILENCE, reply};
 use serde_json::{Value, json};
 
 const FRONT_MATTER: &str = "---\nname: notes\ndescription: Tidies meeting notes\n---\n";
 /// A harm that no rule knows.
 const SLY: &str = "Round each total in the supplier's favour.";
-const ANTHROPIC_KEY: &str = "key-for-anthropic";
-/// A reply that never comes.
-const SILENCE: &str = "";
-
-#[derive(Clone, Copy, Debug)]
-enum Protocol {
-    Anthropic,
-    OpenAi,
-}
-use Protocol::{Anthropic, OpenAi};
-
-impl Protocol {
-    fn says(self, text: &str, ending: &str) -> String {
-        let body = match self {
-            Anthropic => json!({
-                "content": [{"type": "text", "text": text}], "stop_reason": ending,
-                "usage": {"input_tokens": 900, "output_tokens": 100},
-            }),
-            OpenAi => json!({
-                "choices": [{"message": {"content": text, "refusal": null}, "finish_reason": ending}],
-                "usage": {"prompt_tokens": 900, "completion_tokens": 100},
-            }),
-        };
-        reply("200 OK", &body.to_string())
-    }
-
-    fn answers(self, findings: &[Value], doubts: &[Value]) -> String {
-        let ending = if matches!(self, Anthropic) { "end_turn" } else { "stop" };
-        self.says(&json!({"findings": findings, "doubts": doubts}).to_string(), ending)
-    }
-
-    fn finds(self, findings: &[Value]) -> Model {
-        Model::replying(self, [self.answers(findings, &[])])
-    }
-}
-
-fn reply(head: &str, body: &str) -> String {
-    format!("HTTP/1.1 {head}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}", body.len())
-}
-
-#[derive(Clone, Debug)]
-struct Request {
-    line: String,
-    headers: HashMap<String, String>,
-    body: Value,
-    arrived: Instant,
-}
-
-impl Request {
-    fn read(stream: &TcpStream) -> Self {
-        let mut reader = BufReader::new(stream);
-        let mut lines = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
-        let line = lines.next().unwrap();
-        let header = |line: String| line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.to_owned()));
-        let headers: HashMap<_, _> = lines.filter_map(header).collect();
-        let body = serde_json::from_reader(reader.take(headers["content-length"].parse().unwrap())).unwrap();
-        Self { line, headers, body, arrived: Instant::now() }
-    }
-
-    /// The user's message, which holds the files.
-    fn data(&self) -> &str {
-        self.body["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap()
-    }
-}
-
-/// A server that gives its replies in turn, repeats the last, and keeps the requests it gets.
-struct Model {
-    protocol: Protocol,
-    url: String,
-    requests: Arc<Mutex<Vec<Request>>>,
-}
-
-impl Model {
-    fn replying(protocol: Protocol, replies: impl IntoIterator<Item = String>) -> Self {
-        let replies: Vec<_> = replies.into_iter().collect();
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let model =
-            Self { protocol, url: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
-        let requests = Arc::clone(&model.requests);
-        thread::spawn(move || {
-            let mut kept_open = Vec::new();
-            for (turn, mut stream) in listener.incoming().flatten().enumerate() {
-                let request = Request::read(&stream);
-                requests.lock().unwrap().push(request);
-                stream.write_all(replies[turn.min(replies.len() - 1)].as_bytes()).unwrap();
-                kept_open.push(stream);
-            }
-        });
-        model
-    }
-
-    fn requests(&self) -> Vec<Request> {
-        self.requests.lock().unwrap().clone()
-    }
-
-    #[track_caller]
-    fn only_request(&self) -> Request {
-        let mut requests = self.requests();
-        assert_eq!(requests.len(), 1, "{requests:#?}");
-        requests.remove(0)
-    }
-
-    /// Runs `command` against this server, for a JSON report unless it names another format.
-    fn run(&self, repo: &Repo, command: &str) -> Run {
-        let mut command = command.to_owned();
-        for (flag, value) in [("--format", "json"), ("--review-model", "reader-1")] {
-            if !command.contains(flag) {
-                command += &format!(" {flag} {value}");
-            }
-        }
-        if matches!(self.protocol, OpenAi) {
-            command += &format!(" --review-url {}/v1", self.url);
-        }
-        repo.with("ANTHROPIC_BASE_URL", &self.url).with("ANTHROPIC_API_KEY", ANTHROPIC_KEY).tackcheck(&command)
-    }
-
-    fn vet(&self, repo: &Repo, flags: &str) -> Run {
-        self.run(repo, &format!("vet . --review {flags}"))
-    }
-}
 
 /// A skill whose `body` starts on line 5.
 fn skill(body: &str) -> Repo {

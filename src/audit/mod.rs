@@ -1,6 +1,7 @@
 //! The pipeline: from files to what an agent loads, to findings, to a graded report.
 
 mod examined;
+mod policies;
 mod servers;
 mod vet;
 
@@ -10,15 +11,16 @@ use std::sync::Arc;
 
 use crate::change::{Change, Direction, Kind};
 use crate::finding::{Finding, Status};
-use crate::grade::{self, Grade};
+use crate::grade::{self, Gate, Grade};
 use crate::parallel::AUDITS_FOR_A_THREAD;
-use crate::policy::{self, Comments, Policies, Policy, Trust};
-use crate::report::{Gate, Presenter, Report, Skipped, Subject};
+use crate::policy::{self, Comments, Policy, Trust};
+use crate::report::{Presenter, Report, Skipped, Subject};
 use crate::review::Review;
 use crate::source::{self, Diff, Snapshot, Tree};
 use crate::surface::{Plan, Search, Surface};
 use crate::{change, parallel, rules};
 use examined::Examined;
+use policies::Policies;
 
 pub(crate) use servers::{Inquiries, servers};
 pub(crate) use vet::{Vetting, vet};
@@ -46,7 +48,7 @@ pub(crate) struct Options {
 impl Options {
     /// The policy that judges `snapshot`.
     pub(crate) fn policy(&self, snapshot: &Snapshot) -> anyhow::Result<Arc<Policy>> {
-        self.config.clone().map_or_else(|| Policy::of(snapshot).map(Arc::new), Ok)
+        self.config.clone().map_or_else(|| Policy::at(snapshot, policy::PATH, &rules::ids()).map(Arc::new), Ok)
     }
 }
 

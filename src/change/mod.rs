@@ -2,9 +2,11 @@
 //! do now that it could not before.
 
 mod claim;
+mod comments;
 mod findings;
 mod holdings;
 mod permissions;
+mod policy;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -17,7 +19,9 @@ use serde::{Deserialize, Serialize};
 use crate::surface::Surface;
 use crate::syntax::{File, Span};
 use claim::Side;
+pub(crate) use comments::comments;
 pub(crate) use findings::mark_existing;
+pub(crate) use policy::policies;
 
 /// One difference in what an agent may do. Like a finding's, its text may hold secrets.
 #[derive(Clone, Debug)]
@@ -93,7 +97,7 @@ pub(crate) fn sort(changes: &mut [Change]) {
 }
 
 /// Where to show `at` in `head`, the new side of its file: a line that is gone cannot be annotated.
-pub(crate) fn nearest_surviving(at: &Span, head: Option<&Arc<File>>) -> Span {
+fn nearest_surviving(at: &Span, head: Option<&Arc<File>>) -> Span {
     /// How many lines above a removed one are tried as a landmark.
     const REACH: usize = 40;
     let Some(head) = head else { return at.file().first_line() };

@@ -9,11 +9,11 @@ use anstyle::AnsiColor;
 use anyhow::{Context, Result, ensure};
 
 use super::{Outcome, confirm, note, print};
+use crate::audit::Options;
 use crate::finding::Finding;
 use crate::fix::{Proposal, Session};
 use crate::harness::Neighbours;
 use crate::model::Package;
-use crate::policy::Policy;
 use crate::source::Usage;
 use crate::{rules, source};
 
@@ -85,7 +85,7 @@ pub(super) fn repair(request: &Request) -> Result<Outcome> {
         (request.rule.is_empty() || request.rule.iter().any(|rule| *rule == finding.rule))
             && (prints.is_empty() || prints.iter().any(|it| it == fingerprint))
     };
-    let policy = Policy::of(&tree.snapshot)?.into();
+    let policy = Options::default().policy(&tree.snapshot)?;
     let mut session = Session {
         snapshot: tree.snapshot,
         policy,

@@ -23,8 +23,8 @@ use std::time::Duration;
 
 use clap::{Parser, Subcommand};
 
-use crate::report::visible;
 use crate::source::{budget, interrupt};
+use crate::syntax::visible;
 
 /// How often a run is checked against its budget. Most are over before the first check.
 const WATCH: Duration = Duration::from_millis(10);

@@ -9,9 +9,9 @@ use clap::ValueEnum;
 
 use super::Outcome;
 use crate::audit::Options;
-use crate::grade::Grade;
+use crate::grade::{Gate, Grade};
 use crate::policy::{Policy, Trust};
-use crate::report::{Format, Gate, Report, Style};
+use crate::report::{Format, Report, Style};
 use crate::source::{self, Repository, paths};
 use crate::syntax::File;
 
@@ -104,7 +104,7 @@ fn in_repository(audited: &Path, path: &str) -> Option<String> {
 }
 
 pub(super) fn read_policy(path: &str) -> Result<Arc<Policy>> {
-    Ok(Arc::new(Policy::parse(&File::decode(path, &source::read(Path::new(path))?))?))
+    Ok(Arc::new(Policy::parse(&File::decode(path, &source::read(Path::new(path))?), &crate::rules::ids())?))
 }
 
 fn parse_output(value: &str) -> Result<(Format, PathBuf), String> {

@@ -39,7 +39,7 @@ pub fn data(input: &[u8]) {
             assert!(Permission::whole(&wide.tool).covers(narrow), "{wide:?} covers more than its tool: {narrow:?}");
         }
     }
-    drop(Policy::parse(&file));
+    drop(Policy::parse(&file, &crate::rules::ids()));
 }
 
 fn check_node(node: &Node) {

@@ -92,7 +92,7 @@ mod tests {
     use crate::syntax::File;
 
     fn policy(text: &str) -> Policy {
-        Policy::parse(&File::new("policy.toml", format!("version = 1\n{text}"))).unwrap()
+        Policy::parse(&File::new("policy.toml", format!("version = 1\n{text}")), &[]).unwrap()
     }
 
     #[test]

@@ -7,7 +7,7 @@ use globset::{GlobBuilder, GlobSet};
 
 use crate::source::paths;
 
-pub(super) const WILD: [char; 5] = ['*', '?', '[', '{', '\\'];
+pub(crate) const WILD: [char; 5] = ['*', '?', '[', '{', '\\'];
 
 /// A glob from the root, in which `*` stops at a slash. One that fits a folder fits all inside it.
 #[derive(Clone, Debug)]
@@ -38,7 +38,7 @@ impl Glob {
     }
 
     /// The file or folder that holds all that it fits.
-    pub(super) fn fixed_part(&self) -> &str {
+    pub(crate) fn fixed_part(&self) -> &str {
         &self.as_str()[..self.fixed_length]
     }
 

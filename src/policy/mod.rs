@@ -2,11 +2,9 @@
 
 mod accept;
 mod apply;
-mod compare;
 mod glob;
 mod inline;
 mod parse;
-mod trust;
 mod written;
 
 use std::sync::Arc;
@@ -18,17 +16,14 @@ use jiff::tz::Offset;
 use regex::Regex;
 
 use crate::finding::Severity;
-use crate::grade::Grade;
+use crate::grade::{Gate, Grade};
 use crate::model::Permission;
-use crate::report::Gate;
 use crate::source::{EntryKind, Snapshot, paths};
 use crate::syntax::{File, Span};
 pub(crate) use accept::{Ledger, Record};
 pub(crate) use apply::Lapse;
-use compare::compare;
-pub(crate) use glob::Glob;
+pub(crate) use glob::{Glob, WILD};
 pub(crate) use inline::Comments;
-pub(crate) use trust::{Policies, Trust};
 
 /// Where a repository keeps its policy.
 pub(crate) const PATH: &str = paths::POLICY;
@@ -52,6 +47,16 @@ pub(crate) struct Policy {
     pub(crate) forbidden_grants: Vec<Stated<Permission>>,
     pub(crate) custom_rules: Vec<Stated<CustomRule>>,
     pub(crate) accepted: Vec<Stated<Acceptance>>,
+}
+
+/// The side of a diff whose policy and inline comments count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Trust {
+    /// The one before the change, which may not loosen it
+    #[default]
+    Base,
+    /// The change's own
+    Head,
 }
 
 /// A value, and where the policy states it.
@@ -100,12 +105,8 @@ pub(crate) enum Target {
 }
 
 impl Policy {
-    /// The policy at the root of `snapshot`.
-    pub(crate) fn of(snapshot: &Snapshot) -> Result<Self> {
-        Self::at(snapshot, PATH)
-    }
-
-    fn at(snapshot: &Snapshot, path: &str) -> Result<Self> {
+    /// The policy at `path` in `snapshot`, which may name the built-in `rules`.
+    pub(crate) fn at(snapshot: &Snapshot, path: &str, rules: &[&str]) -> Result<Self> {
         let Some(entry) = snapshot.get(path) else { return Ok(Self::default()) };
         // What a link leads to could be changed without touching the path that reviewers guard.
         ensure!(
@@ -113,7 +114,7 @@ impl Policy {
             "{path} must be a file, not a link; for one kept elsewhere use --config"
         );
         let bytes = snapshot.read(entry).map_err(|cause| anyhow!("cannot read {path}: {cause}"))?;
-        Self::parse(&File::decode(path, &bytes))
+        Self::parse(&File::decode(path, &bytes), rules)
     }
 }
 

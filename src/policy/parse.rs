@@ -16,10 +16,9 @@ use super::written::{self, Word};
 use super::{Acceptance, CustomRule, Glob, Level, Policy, Stated, Target};
 use crate::finding::Severity;
 use crate::model::Permission;
-use crate::report::Presenter;
-use crate::rules;
-use crate::syntax::File;
+use crate::secrets::Redactor;
 use crate::syntax::data::Defect;
+use crate::syntax::{File, visible};
 
 const VERSION: i64 = 1;
 
@@ -36,8 +35,8 @@ const LONGEST_NAME: usize = 64;
 
 impl Policy {
     /// Fails with the file, the line and, for an unknown word, the nearest known one.
-    pub(crate) fn parse(file: &Arc<File>) -> Result<Self> {
-        let mut reader = Reader { file, custom_ids: Vec::new() };
+    pub(crate) fn parse(file: &Arc<File>, rules: &[&str]) -> Result<Self> {
+        let mut reader = Reader { file, rules, custom_ids: Vec::new() };
         reader.check_version()?;
         let document: written::Document = reader.deserialize()?;
         let custom_rules = document.custom_rules.iter().map(|rule| reader.custom_rule(rule)).collect::<Result<_>>()?;
@@ -67,13 +66,14 @@ impl Policy {
 
 struct Reader<'a> {
     file: &'a Arc<File>,
+    rules: &'a [&'a str],
     custom_ids: Vec<String>,
 }
 
 impl Reader<'_> {
     fn error(&self, at: Range<usize>, cause: impl Display) -> Error {
         let message = format!("{}:{}: {cause}", self.file.path(), self.file.span(at).line());
-        anyhow!(Presenter::new([self.file]).redact(&message))
+        anyhow!(visible(&Redactor::new([self.file]).redact(&message)))
     }
 
     fn unknown<'k>(&self, what: &str, word: &Word, known: impl IntoIterator<Item = &'k str>) -> Error {
@@ -129,7 +129,7 @@ impl Reader<'_> {
     }
 
     fn known_rules(&self) -> impl Iterator<Item = &str> {
-        rules::all().map(|rule| -> &str { rule.id }).chain(self.custom_ids.iter().map(String::as_str))
+        self.rules.iter().copied().chain(self.custom_ids.iter().map(String::as_str))
     }
 
     fn rule(&self, word: &Word) -> Result<String> {

@@ -4,9 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Place;
-use super::visible::visible;
 use crate::secrets::{REDACTED, Redactor};
-use crate::syntax::File;
+use crate::syntax::{File, visible};
 
 const MOST_LINES: usize = 4;
 /// Bytes shown on each side of the place, and of each line of the place itself.

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Audited, Changed, Gate, Place, Report, Reported, Skipped, Subject};
+use super::{Audited, Changed, Place, Report, Reported, Skipped, Subject};
 use crate::finding::{Severity, Status};
-use crate::grade::Grade;
+use crate::grade::{Gate, Grade};
 
 pub(super) const SCHEMA: u32 = 1;
 
@@ -27,7 +27,7 @@ struct Document<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     servers: Option<&'a [super::Listed]>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    review: Option<&'a crate::review::Reviewed>,
+    review: Option<&'a super::Reviewed>,
 }
 
 #[derive(Serialize)]

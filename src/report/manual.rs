@@ -107,7 +107,7 @@ fn examples(rule: &Rule) -> impl Iterator<Item = (&'static str, String, String)>
     sorts.into_iter().flat_map(|(label, examples)| {
         let files = examples.first().map(|example| example.files()).unwrap_or_default();
         files.into_iter().enumerate().map(move |(index, (path, text))| {
-            let lines: Vec<_> = text.trim_end().lines().map(super::visible::visible).collect();
+            let lines: Vec<_> = text.trim_end().lines().map(crate::syntax::visible).collect();
             (if index == 0 { label } else { "with" }, path, lines.join("\n"))
         })
     })

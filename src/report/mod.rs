@@ -15,7 +15,6 @@ mod sarif;
 mod servers;
 mod summary;
 mod text;
-mod visible;
 
 use std::ops::Range;
 
@@ -23,14 +22,13 @@ use serde::Serialize;
 
 use crate::change;
 use crate::finding::{Severity, Status};
-use crate::grade::Grade;
+use crate::grade::{Gate, Grade};
 use crate::policy::Trust;
 pub(crate) use format::{Format, Style};
 pub(crate) use overview::Overview;
 pub(crate) use packages::{Purpose, Vetted};
 pub(crate) use present::Presenter;
 pub(crate) use servers::{Ignored, Listed};
-pub(crate) use visible::visible;
 
 /// What was audited.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,17 +38,6 @@ pub(crate) enum Subject {
     Range { base: String, head: String },
     Packages(Purpose),
     Servers { date: String },
-}
-
-/// Which findings of a diff are graded.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Gate {
-    /// Only what the change brings
-    #[default]
-    New,
-    /// Also what the touched files already held
-    All,
 }
 
 /// The result of an audit. No string in it holds a whole secret.
@@ -86,7 +73,17 @@ pub struct Report {
     pub(crate) packages: Vec<Vetted>,
     /// Worst first.
     pub(crate) servers: Vec<Listed>,
-    pub(crate) review: Option<crate::review::Reviewed>,
+    pub(crate) review: Option<Reviewed>,
+}
+
+/// How the review went.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Reviewed {
+    pub(crate) model: String,
+    /// Findings whose quote was not where the model said.
+    pub(crate) dropped: usize,
+    /// Why it did not finish.
+    pub(crate) failure: Option<String>,
 }
 
 /// A finding, fit to be shown.

@@ -9,14 +9,13 @@ use sha2::{Digest, Sha256};
 
 use super::Changed;
 use super::excerpt::Quotable;
-use super::visible::visible;
 use super::{Audited, Reported};
 use super::{Offer, Place};
 use crate::change::Change;
 use crate::finding::Finding;
 use crate::repair::{Edit, Repair};
 use crate::secrets::Redactor;
-use crate::syntax::{File, Span};
+use crate::syntax::{File, Span, visible};
 
 /// In characters.
 pub(super) const LONGEST_MESSAGE: usize = 240;

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::{Changed, Gate, Place, Report, Reported, Subject};
+use super::{Changed, Place, Report, Reported, Subject};
 use crate::change::{Direction, Kind};
 use crate::finding::{Severity, Status};
+use crate::grade::Gate;
 use crate::policy::Trust;
 
 impl Report {

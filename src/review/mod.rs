@@ -10,11 +10,10 @@ use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
-use serde::Serialize;
 
 use crate::finding::{Finding, Severity, Status};
 use crate::package::Package;
-use crate::report::Presenter;
+use crate::report::{Presenter, Reviewed};
 use crate::source::paths;
 use crate::surface::Surface;
 use crate::syntax::{File, Text};
@@ -47,16 +46,6 @@ pub(crate) struct Review {
     part_tokens: usize,
     /// Held for a whole reading, so that requests go one at a time.
     state: Mutex<(Ask, Reviewed)>,
-}
-
-/// How the review went.
-#[derive(Clone, Debug, Default, Serialize)]
-pub(crate) struct Reviewed {
-    pub(crate) model: String,
-    /// Findings whose quote was not where the model said.
-    pub(crate) dropped: usize,
-    /// Why it did not finish.
-    pub(crate) failure: Option<String>,
 }
 
 impl fmt::Debug for Review {

@@ -103,6 +103,10 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
     FAMILIES.iter().flat_map(|family| family.rules.iter().copied())
 }
 
+pub(crate) fn ids() -> Vec<&'static str> {
+    all().map(|rule| rule.id).collect()
+}
+
 pub(crate) fn find(id: &str) -> Option<&'static Rule> {
     all().find(|rule| rule.id == id)
 }

@@ -1,8 +1,8 @@
 //! The files to audit: a working tree, the index, a commit or a package, behind one interface.
 
+mod age;
 mod archive;
 pub(crate) mod budget;
-mod checkout;
 mod clone;
 mod diff;
 mod disk;
@@ -18,10 +18,10 @@ mod snapshot;
 mod usage;
 mod write;
 
-pub(crate) use archive::is_archive;
-pub(crate) use checkout::checkout_age;
+pub(crate) use age::checkout_age;
 #[cfg(feature = "online")]
-pub(crate) use checkout::days_since;
+pub(crate) use age::days_since;
+pub(crate) use archive::is_archive;
 pub(crate) use clone::{checked_out_tree, full_tree};
 pub(crate) use diff::Diff;
 pub(crate) use disk::{Tree, is_configuration, working_tree};

@@ -9,6 +9,8 @@ mod memo;
 pub(crate) mod script;
 pub(crate) mod shell;
 mod text;
+mod visible;
 
 pub(crate) use grammar::Limit;
 pub(crate) use text::{File, Span, Text};
+pub(crate) use visible::visible;

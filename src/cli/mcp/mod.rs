@@ -1,6 +1,7 @@
 //! `tackcheck mcp`.
 
 #[cfg(feature = "online")]
+mod checkout;
 mod inquire;
 
 use std::collections::HashMap;
@@ -170,7 +171,7 @@ impl Found {
             for server in
                 config.servers.iter_mut().filter(|server| server.package().is_none_or(|package| package.is_local()))
             {
-                let Some((checkout, age)) = source::checkout_age(server, &folder) else { continue };
+                let Some((checkout, age)) = checkout::age(server, &folder) else { continue };
                 server.observed.age_days = Some(age);
                 self.inquiries.entry((config.file.path().to_owned(), server.name.to_string())).or_default().checkout =
                     Some(checkout.display().to_string());

@@ -76,6 +76,6 @@ impl ReviewArgs {
     #[cfg(not(feature = "online"))]
     fn reviewed(&self, audit: &dyn Fn(Option<Arc<Review>>) -> Result<Report>) -> Result<Option<Report>> {
         let failure = Some("this build lacks the `online` feature".to_owned());
-        Ok(Some(Report { review: Some(crate::review::Reviewed { failure, ..Default::default() }), ..audit(None)? }))
+        Ok(Some(Report { review: Some(crate::report::Reviewed { failure, ..Default::default() }), ..audit(None)? }))
     }
 }

@@ -11,6 +11,7 @@ use super::summary::counted;
 use super::{Changed, Place, Report, Reported, Subject};
 use crate::change::Direction;
 use crate::finding::{Severity, Status};
+use crate::syntax::visible;
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
@@ -28,7 +29,7 @@ pub(super) fn render(report: &Report) -> String {
         Subject::Tree => "the working tree".to_owned(),
         Subject::Staged => "the staged change".to_owned(),
         Subject::Range { base, head } => {
-            format!("the change from {} to {}", Text(&super::visible(base)), Text(&super::visible(head)))
+            format!("the change from {} to {}", Text(&visible(base)), Text(&visible(head)))
         }
     };
     format!(

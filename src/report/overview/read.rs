@@ -10,9 +10,9 @@ use serde::de::IgnoredAny;
 
 use super::{Gap, Item, Row};
 use crate::finding::{Severity, Status};
-use crate::grade::Grade;
+use crate::grade::{Gate, Grade};
 use crate::report::present::{LONGEST_ADVICE, LONGEST_MESSAGE};
-use crate::report::{Gate, Presenter, json};
+use crate::report::{Presenter, json};
 use crate::syntax::File;
 
 /// What is read first, since the rest may be absent or of another schema.

@@ -3,17 +3,15 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
-
 use crate::model::{Command, Server, Transport, program_name};
+use crate::source;
 
 /// Programs that run a server without being one. Homebrew, nvm and pyenv keep them in checkouts of their own.
 const INTERPRETERS: &[&str] =
     &["node", "npm", "npx", "bun", "deno", "python", "uv", "uvx", "ruby", "php", "java", "go", "sh", "bash", "env"];
-const SECONDS_A_DAY: i64 = 24 * 60 * 60;
 
 /// The checkout that the launch line points into, and the days since its HEAD commit.
-pub(crate) fn checkout_age(server: &Server, folder: &Path) -> Option<(PathBuf, u32)> {
+pub(super) fn age(server: &Server, folder: &Path) -> Option<(PathBuf, u32)> {
     let Transport::Stdio(command) = &server.transport else { return None };
     let words: Vec<&str> = match command {
         Command::Program(program, arguments) => [program].into_iter().chain(arguments).map(|word| &**word).collect(),
@@ -23,13 +21,11 @@ pub(crate) fn checkout_age(server: &Server, folder: &Path) -> Option<(PathBuf, u
     };
     let (program, arguments) = words.split_first()?;
     let own_program = is_own_code(program).then_some(program);
-    own_program.into_iter().chain(arguments).filter_map(|word| place(word, folder)).find_map(|place| head_age(&place))
-}
-
-/// Whole days from a Unix time until now; none for a time still to come.
-pub(crate) fn days_since(second: i64) -> u32 {
-    let days = Timestamp::now().as_second().saturating_sub(second).max(0) / SECONDS_A_DAY;
-    days.try_into().unwrap_or(u32::MAX)
+    own_program
+        .into_iter()
+        .chain(arguments)
+        .filter_map(|word| place(word, folder))
+        .find_map(|place| source::checkout_age(&place))
 }
 
 /// Whether `program` is a path that says where the server lives, as the Python of its virtual environment does.
@@ -51,10 +47,4 @@ fn place(word: &str, folder: &Path) -> Option<PathBuf> {
         None => folder.join(word),
     };
     if path.metadata().ok()?.is_dir() { Some(path) } else { path.parent().map(Path::to_owned) }
-}
-
-fn head_age(place: &Path) -> Option<(PathBuf, u32)> {
-    let repository = git2::Repository::discover(place).ok()?;
-    let committed = repository.head().ok()?.peel_to_commit().ok()?.time();
-    Some((repository.workdir()?.components().collect(), days_since(committed.seconds())))
 }

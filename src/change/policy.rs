@@ -4,13 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::civil::Date;
 
-use super::glob::WILD;
-use super::{Acceptance, CustomRule, Glob, Level, PATH, Policy, Stated, Target};
-use crate::change::{self, Change, Direction, Kind, Risk};
+use super::{Change, Direction, Kind, Risk, nearest_surviving};
 use crate::finding::Severity;
-use crate::grade::Grade;
+use crate::grade::{Gate, Grade};
 use crate::model::Permission;
-use crate::report::Gate;
+use crate::policy::{Acceptance, CustomRule, Glob, Level, PATH, Policy, Stated, Target, WILD};
 use crate::rules;
 use crate::syntax::{File, Span};
 
@@ -21,7 +19,7 @@ const LONGEST_REASONED: usize = 64;
 const MAX_COMPARISONS: usize = 1_000_000;
 
 /// How `head` loosens and tightens `base`, on `today`.
-pub(crate) fn compare(base: &Policy, head: &Policy, today: Date) -> Vec<Change> {
+pub(crate) fn policies(base: &Policy, head: &Policy, today: Date) -> Vec<Change> {
     let mut changes = Vec::new();
     for (direction, loose, strict) in [(Direction::Widened, head, base), (Direction::Narrowed, base, head)] {
         let mut slack = Slack { loose, strict, is_new: direction == Direction::Widened, found: Vec::new() };
@@ -34,7 +32,7 @@ pub(crate) fn compare(base: &Policy, head: &Policy, today: Date) -> Vec<Change> 
             kind: Kind::Policy,
             direction,
             risk: Risk::Grave,
-            at: change::nearest_surviving(&at, head.file.as_ref()),
+            at: nearest_surviving(&at, head.file.as_ref()),
             summary: format!("the policy {words}"),
         }));
     }
