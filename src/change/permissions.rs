@@ -1,6 +1,6 @@
 //! Permission rules, compared by what they cover.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::claim::{Claim, Weight};
 use super::{Kind, Risk};
@@ -8,12 +8,12 @@ use crate::model::{Coverage, Decision, Grant, Permission, Scope};
 use crate::surface::{Project, Surface};
 
 pub(super) fn beyond(this: &Surface, other: &Surface) -> Vec<Claim> {
-    let others: Vec<_> = other.projects().collect();
+    let others: HashMap<_, _> = other.projects().map(|project| (project.key(), project)).collect();
     let grants = |project: &Project<'_>| {
         project.configs.iter().flat_map(|config| config.grants.iter().cloned()).collect::<Vec<_>>()
     };
     let claims = this.projects().flat_map(|project| {
-        let theirs = others.iter().find(|other| other.key() == project.key()).map(grants).unwrap_or_default();
+        let theirs = others.get(&project.key()).map(grants).unwrap_or_default();
         rules_beyond(&grants(&project), &theirs, Kind::Permission, "")
     });
     claims.collect()
