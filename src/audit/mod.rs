@@ -119,9 +119,16 @@ pub(crate) fn diff(diff: &Diff, subject: Subject, options: &Options) -> anyhow::
     // Somebody is waiting for a commit. The required check is the one that must not be got around.
     let search = if subject == Subject::Staged { Search::Quick } else { Search::Thorough };
     let side = |plan: Plan<'_>| {
-        let surface = plan.load();
-        let examined = Examined::of(&surface, options);
-        (surface, examined)
+        let parts = parallel::map(plan.parts(), AUDITS_FOR_A_THREAD, |part| {
+            let mut surface = part.load();
+            let examined = Examined::of(&surface, options);
+            if options.review.is_none() {
+                surface.forget_sentences();
+            }
+            (surface, examined)
+        });
+        let (surfaces, examined) = parts.into_iter().unzip();
+        (Surface::join(surfaces, policy), Examined::join(examined))
     };
     let ((head, mut new), (base, old)) = diff.head.gather(|| {
         let (base, head) = Plan::sides(diff, search, policy);

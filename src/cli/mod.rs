@@ -21,6 +21,7 @@ use std::process::ExitCode;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+use anstream::AutoStream;
 use clap::{Parser, Subcommand};
 
 use crate::source::{budget, interrupt};
@@ -166,7 +167,14 @@ fn confirm(question: &str) -> io::Result<Option<bool>> {
 
 /// Writes to standard output, with colour only on a terminal. A reader that has gone is no error.
 fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
-    let mut out = anstream::stdout().lock();
+    let stdout = io::stdout().lock();
+    let colours = AutoStream::choice(&stdout);
+    let mut out: Box<dyn Write> = if stdout.is_terminal() {
+        Box::new(AutoStream::new(stdout, colours))
+    } else {
+        // By itself, standard output makes a system call for every line.
+        Box::new(AutoStream::new(Box::new(io::BufWriter::new(stdout)) as Box<dyn Write>, colours))
+    };
     match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(anyhow::Error::new(error).context("cannot write to standard output"))

@@ -1,7 +1,7 @@
 //! Tells from the words in a file, without analysing it, that it cannot lead to any of some paths.
 //! Most commits touch nothing that an agent loads, and should not wait for every script to be parsed.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::said::{Said, language};
@@ -25,8 +25,7 @@ impl Glance<'_> {
         const LONGEST_PATH: usize = 200;
         let (mut pending, mut seen) = (vec![Arc::clone(page)], HashSet::new());
         while let Some(page) = pending.pop() {
-            for rest in page.text().split('@').skip(1) {
-                let word = rest.split(char::is_whitespace).next().unwrap_or_default().trim_start_matches("~/");
+            for word in at_words(page.text()) {
                 if word.len() > LONGEST_PATH || word.contains('\\') || seen.len() > MOST_FILES {
                     return true;
                 }
@@ -102,6 +101,18 @@ impl Glance<'_> {
     fn read(&self, entry: &Entry) -> Option<Arc<File>> {
         Some(File::decode(entry.path.as_str(), &self.snapshot.read(entry).ok()?))
     }
+}
+
+/// What follows each `@` that is not inside an address or a version, once.
+fn at_words(text: &str) -> BTreeSet<&str> {
+    let starts = memchr::memchr_iter(b'@', text.as_bytes()).filter(|&at| !is_inside_word(&text[..at]));
+    let word = |rest| str::split(rest, |c: char| c.is_whitespace() || c == '@').next().unwrap_or_default();
+    starts.map(|at| word(&text[at + 1..]).trim_start_matches("~/")).collect()
+}
+
+/// The `n` of an escaped line break is no word.
+fn is_inside_word(before: &str) -> bool {
+    before.ends_with(|c: char| c.is_ascii_alphanumeric()) && !before.bytes().rev().take(6).any(|byte| byte == b'\\')
 }
 
 #[cfg(test)]

@@ -48,6 +48,28 @@ impl Surface {
         self.units.iter().map(|unit| &unit.config)
     }
 
+    /// The configuration read from the file at `path`.
+    pub(crate) fn config_at(&self, path: &str) -> Option<&Config> {
+        let first = self.units.partition_point(|unit| unit.config.file.path() < path);
+        self.units.get(first).map(|unit| &unit.config).filter(|config| config.file.path() == path)
+    }
+
+    /// Puts the parts of one surface together again.
+    pub(crate) fn join(parts: Vec<Self>, policy: &Arc<Policy>) -> Self {
+        let mut whole = Self { policy: policy.clone(), ..Self::default() };
+        for part in parts {
+            whole.units.extend(part.units);
+            whole.skipped.extend(part.skipped);
+        }
+        whole.units.sort_by(|a, b| a.config.file.path().cmp(b.config.file.path()));
+        whole
+    }
+
+    /// Drops the sentences, which only the rules read and which are most of its size.
+    pub(crate) fn forget_sentences(&mut self) {
+        self.units.iter_mut().for_each(|unit| unit.documents = Vec::new());
+    }
+
     pub(crate) fn servers(&self) -> impl Iterator<Item = &Server> {
         self.configs().flat_map(|config| &config.servers)
     }

@@ -64,9 +64,12 @@ impl Unit {
         let config = open(snapshot, key, entrance).ok()?;
         let glance = Glance { snapshot, folders: &folders(&config, entrance), touched };
         let text = config.file.text();
-        let has_preambles = config.skill.is_some() && (text.contains("!`") || text.contains("```!"));
         let mut commands: Vec<_> = config.commands().map(Command::line).collect();
-        commands.extend(has_preambles.then(|| text.to_owned()));
+        if config.skill.is_some() {
+            let inline = text.split("!`").skip(1).filter_map(|rest| rest.split('`').next());
+            let fenced = ["```!", "~~~!"].into_iter().filter_map(|fence| Some(text.split_once(fence)?.1));
+            commands.extend(inline.chain(fenced).map(str::to_owned));
+        }
         let may_refer = match (role.kind, touched.search) {
             (Kind::Bundled | Kind::HookScript, Search::Quick) => glance.may_name(&config.file),
             (Kind::Bundled | Kind::HookScript, Search::Thorough) => {

@@ -45,7 +45,7 @@ fn check(surface: &Surface) -> Vec<Finding> {
         if secrets.is_empty() {
             continue;
         }
-        let config = surface.configs().find(|config| config.file.path() == file.path());
+        let config = surface.config_at(file.path());
         findings.extend(secrets.iter().map(|secret| {
             let fix = format!(
                 "{} Then revoke it and issue a new one: deleting does not undo a leak.",
