@@ -63,3 +63,14 @@ fn without_styles(text: &str) -> String {
     }
     plain
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[should_panic(expected = "holds a control character")]
+    fn an_escape_that_is_no_style_is_caught_among_styles() {
+        check_written(Format::Text, "\x1b[1;31mhigh\x1b[0m \x1b[2J");
+    }
+}
