@@ -1,0 +1,197 @@
+#!/usr/bin/env python3
+"""Measure tackcheck against its speed and memory targets, and print a table.
+
+Needs cargo, git, hyperfine and GNU time; the `peers` part also needs npm, and installs
+the peers under target/bench. Exits 1 if a target is missed.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import repositories as make
+from content import Writer
+from measure import Command, Meter
+
+PROJECT = Path(__file__).resolve().parent.parent
+NPM_PEERS = ["ecc-agentshield@1.6.0"]
+PYPI_PEERS = ["agnix==0.59.3", "cisco-ai-skill-scanner==2.3.2"]
+GIT = ["git", "diff", "--cached", "--name-only"]
+TYPICAL_FILES = 500
+
+
+@dataclass(frozen=True)
+class Row:
+    work: str
+    ours: str
+    against: str
+    target: str
+    is_met: bool
+
+    def __str__(self) -> str:
+        cells = (self.work, self.ours, self.against, self.target)
+        return f"| {' | '.join(cells)} | {'yes' if self.is_met else '**no**'} |"
+
+
+@dataclass(frozen=True)
+class Bench:
+    binary: Path
+    scratch: Path
+    meter: Meter
+
+    def folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.scratch))
+
+    def typical(self) -> Path:
+        return make.commit(self.folder(), make.typical(TYPICAL_FILES))
+
+
+def commits(bench: Bench) -> Iterator[Row]:
+    def staged(root: Path, work: str, times: int, floor: float) -> Row:
+        scan: Command = [bench.binary, "scan", "--staged"]
+        git, ours = bench.meter.seconds(root, 200, GIT, scan)
+        limit = max(times * git, floor)
+        target = f"{times}× git or {floor * 1000:.0f} ms"
+        return Row(work, shown(ours), f"git {shown(git)}", target, ours <= limit)
+
+    for count in (100, 5_000, 50_000):
+        tree = make.typical(count)
+        root = make.commit(bench.folder(), tree)
+        make.stage(root, make.configuration_edit(tree))
+        yield staged(root, f"Two configuration files of {count:,}", 3, 0.008)
+        make.stage(root, make.source_edit(tree))
+        yield staged(root, f"Two source files of {count:,}", 2, 0.005)
+    tree = make.typical(100) | {"CLAUDE.md": Writer().page(11_000)}
+    root = make.commit(bench.folder(), tree)
+    make.stage(root, make.configuration_edit(tree))
+    yield staged(root, "Two configuration files of 100, CLAUDE.md of 11 KB", 3, 0.008)
+
+
+def peers(bench: Bench) -> Iterator[Row]:
+    def row(work: str, ours: float, name: str, theirs: float, times: int) -> Row:
+        against = f"{name} {shown(theirs)} ({theirs / ours:.1f}×)"
+        target = f"{times}× faster" if times > 1 else "faster"
+        return Row(work, shown(ours), against, target, ours * times < theirs)
+
+    node, python = install_peers(PROJECT / "target/bench")
+    root = bench.typical()
+    ours, shield, agnix = bench.meter.seconds(
+        root,
+        20,
+        [bench.binary, "scan", root],
+        [node / "agentshield", "scan", "--path", root],
+        [python / "agnix", root],
+    )
+    yield row("Full scan", ours, "AgentShield", shield, 30)
+    yield row("Full scan", ours, "agnix", agnix, 1)
+    root = make.write(bench.folder(), make.skills(200)) / "skills"
+    ours, cisco = bench.meter.seconds(
+        root,
+        3,
+        [bench.binary, "vet", root],
+        [python / "skill-scanner", "scan-all", root],
+    )
+    yield row("Vetting 200 skills", ours, "Cisco", cisco, 30)
+
+
+def growth(bench: Bench) -> Iterator[Row]:
+    def script(extension: str) -> Callable[[int], make.Files]:
+        return lambda scale: make.one_script(extension, 50_000 * scale)
+
+    inputs: dict[str, Callable[[int], make.Files]] = {
+        "100 skills": lambda scale: make.skills(100 * scale, ".claude/skills"),
+        "5,000 source files": lambda scale: make.typical(5_000 * scale),
+        "a page of 80 KB": lambda scale: {"CLAUDE.md": Writer().page(80_000 * scale)},
+        "1,500 rules": lambda scale: {make.SETTINGS: Writer().settings(1_000 * scale)},
+        "50 KB of shell": script("sh"),
+        "50 KB of Python": script("py"),
+        "50 KB of JavaScript": script("js"),
+    }
+    for name, files in inputs.items():
+        roots = [make.write(bench.folder(), files(scale)) for scale in (1, 10)]
+        scans: list[Command] = [[bench.binary, "scan", root] for root in roots]
+        if any(
+            b"unaudited-file" in bench.meter.output(bench.scratch, it) for it in scans
+        ):
+            raise RuntimeError(f"{name} is past a limit, so its time says nothing")
+        small, large = bench.meter.seconds(bench.scratch, 10, *scans)
+        against = f"{shown(small)} ({large / small:.1f}×)"
+        yield Row(
+            f"Ten times {name}", shown(large), against, "12×", large <= 12 * small
+        )
+
+
+def memory(bench: Bench) -> Iterator[Row]:
+    def row(work: str, root: Path, command: str, limit: int) -> Row:
+        peak = bench.meter.megabytes(root, [bench.binary, command, root])
+        return Row(work, f"{peak:.0f} MB", "", f"{limit} MB", peak <= limit)
+
+    yield row("Memory, full scan", bench.typical(), "scan", 30)
+    root = make.write(bench.folder(), make.skills(10_000, ".claude/skills"))
+    yield row("Memory, vetting 10,000 skills", root, "vet", 200)
+    yield row("Memory, scanning 10,000 skills", root, "scan", 200)
+
+
+def cores(bench: Bench) -> Iterator[Row]:
+    root = make.write(bench.folder(), make.skills(200, ".claude/skills"))
+    for name in ("scan", "vet"):
+        command: Command = [bench.binary, name, root, "--format=json"]
+        reports = {bench.meter.output(root, command, count) for count in (1, 0, 16)}
+        alone: Command = ["env", "RAYON_NUM_THREADS=1", *command]
+        every, one = bench.meter.seconds(root, 10, command, alone)
+        against = f"one core {shown(one)} ({one / every:.1f}×)"
+        work = f"`{name}` of 200 skills on every core"
+        yield Row(work, shown(every), against, "same report", len(reports) == 1)
+
+
+PARTS = {part.__name__: part for part in (commits, peers, growth, memory, cores)}
+
+
+def install_peers(folder: Path) -> tuple[Path, Path]:
+    """The folders that hold the peers' commands: npm's, then Python's."""
+    npm = ["npm", "install", "--silent", "--ignore-scripts", f"--prefix={folder}/npm"]
+    python = folder / "python/bin"
+    steps: list[Command] = [
+        [*npm, *NPM_PEERS],
+        [sys.executable, "-m", "venv", python.parent],
+        [python / "python", "-m", "pip", "install", "--quiet", *PYPI_PEERS],
+    ]
+    for step in steps:
+        subprocess.run(step, stdout=sys.stderr, check=True)
+    return folder / "npm/node_modules/.bin", python
+
+
+def shown(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)} (all)")
+    parser.add_argument("--bin", type=Path, help="measure this, and build nothing")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(PARTS):
+        parser.error(f"there is no part called {', '.join(sorted(unknown))}")
+    if arguments.bin is None:
+        build = ["cargo", "build", "--release", "--locked"]
+        subprocess.run(build, cwd=PROJECT, check=True)
+    binary = (arguments.bin or PROJECT / "target/release/tackcheck").resolve()
+    all_met = True
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(binary, Path(scratch), Meter(Path(scratch)))
+        if not bench.meter.is_offline:
+            print("`unshare` cannot cut the network off here", file=sys.stderr)
+        print("| Work | tackcheck | Against | Target | Met |\n|---|---|---|---|---|")
+        for name in arguments.parts or PARTS:
+            for row in PARTS[name](bench):
+                print(row, flush=True)
+                all_met &= row.is_met
+    return 0 if all_met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
