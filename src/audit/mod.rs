@@ -132,7 +132,12 @@ pub(crate) fn diff(diff: &Diff, subject: Subject, options: &Options) -> anyhow::
     };
     let ((head, mut new), (base, old)) = diff.head.gather(|| {
         let (base, head) = Plan::sides(diff, search, policy);
-        Ok(if base.is_empty() { (side(head), side(base)) } else { parallel::both(head, base, side) })
+        // A few files are sooner read on one thread, which parses the scripts that both sides have once.
+        Ok(if base.len() < 2 * AUDITS_FOR_A_THREAD {
+            (side(head), side(base))
+        } else {
+            parallel::both(head, base, side)
+        })
     })?;
     if old.has_root_settings && !new.has_root_settings {
         new.findings.extend(rules::policy::without_settings(policy));

@@ -52,22 +52,29 @@ fn patterns() -> impl Iterator<Item = (&'static str, &'static Pattern)> {
     HARNESSES.iter().flat_map(|harness| harness.files.iter().map(|pattern| (harness.name, pattern)))
 }
 
-/// The names with which patterns start, by their length.
-static STARTS: LazyLock<Vec<Vec<&'static str>>> = LazyLock::new(|| {
-    let mut starts: Vec<Vec<_>> = Vec::new();
-    for start in patterns().map(|(_, pattern)| pattern.start()) {
-        starts.resize(starts.len().max(start.len() + 1), Vec::new());
-        if !starts[start.len()].contains(&start) {
-            starts[start.len()].push(start);
+/// A name with which some patterns start, and those patterns, each with its rank and its harness.
+struct Start {
+    name: &'static str,
+    patterns: Vec<(usize, (&'static str, &'static Pattern))>,
+}
+
+/// By the length of the name.
+static STARTS: LazyLock<Vec<Vec<Start>>> = LazyLock::new(|| {
+    let mut starts: Vec<Vec<Start>> = Vec::new();
+    for ranked @ (_, (_, pattern)) in patterns().enumerate() {
+        let name = pattern.start();
+        starts.resize_with(starts.len().max(name.len() + 1), Vec::new);
+        match starts[name.len()].iter_mut().find(|start| start.name.eq_ignore_ascii_case(name)) {
+            Some(start) => start.patterns.push(ranked),
+            None => starts[name.len()].push(Start { name, patterns: vec![ranked] }),
         }
     }
     starts
 });
 
-/// The names in `path` with which a pattern starts.
-fn starts_in(path: &str) -> impl Iterator<Item = &'static str> {
-    let known = |name: &[u8]| STARTS.get(name.len())?.iter().find(|it| it.as_bytes().eq_ignore_ascii_case(name));
-    path.as_bytes().split(|&byte| byte == b'/').filter_map(known).copied()
+fn starts_in(path: &str) -> impl Iterator<Item = &'static Start> {
+    let known = |name: &[u8]| STARTS.get(name.len())?.iter().find(|it| it.name.as_bytes().eq_ignore_ascii_case(name));
+    path.as_bytes().split(|&byte| byte == b'/').filter_map(known)
 }
 
 /// A test for paths that no harness loads, which is nearly every path of a large repository.
@@ -75,7 +82,8 @@ fn starts_in(path: &str) -> impl Iterator<Item = &'static str> {
 pub(crate) fn is_of_no_interest<'a>() -> impl FnMut(&'a str) -> bool {
     // For each length of name, the letters with which a start of that length begins, as bits.
     let bit = |name: &str| name.bytes().next().map_or(0, |initial| 1_u32 << (initial % 32));
-    let initials: Vec<_> = STARTS.iter().map(|starts| starts.iter().fold(0, |bits, start| bits | bit(start))).collect();
+    let initials: Vec<_> =
+        STARTS.iter().map(|starts| starts.iter().fold(0, |bits, start| bits | bit(start.name))).collect();
     let (mut folder, mut is_dull) = ("", true);
     move |path| {
         let name =
@@ -92,10 +100,11 @@ pub(crate) fn is_of_no_interest<'a>() -> impl FnMut(&'a str) -> bool {
 
 /// The part that the file at `path` plays, if a harness loads it.
 pub(crate) fn locate(path: &str, neighbours: &dyn Neighbours) -> Option<(Role, Reader)> {
-    let present: Vec<_> = starts_in(path).collect();
-    let mut patterns =
-        patterns().filter(|(_, it)| it.may_end(path) && present.iter().any(|start| it.glob.starts_with(start)));
-    patterns.find_map(|(harness, pattern)| {
+    let mut patterns: Vec<_> =
+        starts_in(path).flat_map(|it| &it.patterns).filter(|(_, (_, it))| it.may_end(path)).collect();
+    patterns.sort_by_key(|(rank, _)| rank);
+    patterns.dedup_by_key(|(rank, _)| rank);
+    patterns.into_iter().find_map(|&(_, (harness, pattern))| {
         let root = pattern.root_of(path, neighbours)?;
         Some((Role { harness, root: root.to_owned(), kind: pattern.kind }, pattern.read))
     })

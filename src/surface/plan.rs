@@ -67,8 +67,8 @@ impl<'a> Plan<'a> {
         Self { snapshot, policy: policy.clone(), items: items.collect(), skipped: discovery.skipped }
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.items.is_empty()
+    pub(crate) fn len(&self) -> usize {
+        self.items.len()
     }
 
     /// Divides the plan into parts that no rule needs to see together: each skill, each page outside

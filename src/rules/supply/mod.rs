@@ -72,7 +72,8 @@ fn needs_of(unit: &Unit) -> Vec<Need> {
         }
     }
     // Few install commands are worth a full analysis, so they are read here as plain words.
-    for snippet in unit.documents.iter().flat_map(|loaded| &loaded.document.snippets) {
+    let snippets = unit.documents.iter().flat_map(|loaded| &loaded.document.snippets);
+    for snippet in snippets.filter(|snippet| snippet.code.contains(' ')) {
         let mut end = 0;
         for line in snippet.code.split_inclusive('\n') {
             end += line.len();

@@ -36,7 +36,7 @@ pub(crate) struct Concealment {
 /// The tricks played in `text`, by line.
 pub(crate) fn find(text: &str) -> Vec<Concealment> {
     let (mut found, mut start) = (Vec::new(), 0);
-    if text.is_ascii() {
+    if runs(text).next().is_none() {
         return found;
     }
     for line in text.split_inclusive('\n') {
