@@ -1,7 +1,7 @@
 //! `tackcheck mcp`.
 
-#[cfg(feature = "online")]
 mod checkout;
+#[cfg(feature = "online")]
 mod inquire;
 
 use std::collections::HashMap;
