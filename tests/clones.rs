@@ -133,6 +133,7 @@ fn what_cannot_work_without_files_on_disk_says_so() {
     let bare = repo.cloned("bare.git", "--bare");
     bare.at("refs").scan("").refuses("only git's own files");
     for clone in [bare, repo.cloned("unfilled", "--no-checkout")] {
+        clone.tackcheck("vet .").refuses("no files checked out");
         clone.tackcheck("mcp").refuses("no files checked out");
         clone.tackcheck("fix --dry-run").refuses("no files checked out");
     }

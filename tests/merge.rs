@@ -183,3 +183,14 @@ fn thousands_of_repositories_fit_a_job_summary_with_the_worst_kept() {
     }
     assert_eq!(repo.read("a.html").matches("<details").count(), 3003);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_named_pipe_is_an_unusable_report_and_is_not_waited_for() {
+    let repo = Repo::without_git();
+    repo.write("reports/good.json", repo.scan("").stdout);
+    common::Run::of(repo.command("mkfifo").arg("reports/pipe.json")).exits(0);
+    for target in ["reports", "reports/pipe.json"] {
+        assert!(repo.tackcheck(&format!("merge {target}")).exits(2).stdout.contains("not a regular file"));
+    }
+}

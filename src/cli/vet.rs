@@ -70,6 +70,12 @@ impl Args {
     }
 
     fn local(&self, path: &Path) -> Result<Outcome> {
+        ensure!(
+            !source::is_unfilled_clone(path)?,
+            "{0} has no files checked out: vet its commit as file://{1}, or run `tackcheck scan {0}`",
+            path.display(),
+            dunce::canonicalize(path)?.display()
+        );
         let snapshot = source::package(path)?;
         let (typed, real) = (path.display().to_string(), dunce::canonicalize(path)?);
         let is_archive = source::is_archive(path);

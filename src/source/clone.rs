@@ -45,14 +45,29 @@ pub(crate) fn full_tree(paths: &[PathBuf]) -> Result<Tree> {
 /// The working tree, for a command that needs its files on disk and must not take an unfilled clone for a clean one.
 pub(crate) fn checked_out_tree(paths: &[PathBuf]) -> Result<Tree> {
     let tree = working_tree(paths)?;
-    if let Some(repository) = clone_at(&tree.root)?.filter(|it| !it.is_checked_out() && is_only_git(&tree, "")) {
-        ensure!(
-            repository.find_commit("HEAD")?.is_none(),
-            "{} has no files checked out, which this command needs; `tackcheck scan` does not",
-            tree.root.display()
-        );
-    }
+    ensure!(
+        !is_unfilled(&tree)?,
+        "{} has no files checked out, which this command needs; `tackcheck scan` does not",
+        tree.root.display()
+    );
     Ok(tree)
+}
+
+/// Whether `path` is a clone that has commits, and on disk only git's own files.
+pub(crate) fn is_unfilled_clone(path: &Path) -> Result<bool> {
+    // A package's `.git` is its author's to break, so it is opened only if nothing else is there.
+    let is_gits = |entry: std::io::Result<std::fs::DirEntry>| {
+        entry.is_ok_and(|it| {
+            it.file_name() == ".git" || is_git_folder(path) && is_gits_own(&it.file_name().to_string_lossy())
+        })
+    };
+    Ok(std::fs::read_dir(path).is_ok_and(|mut inside| inside.all(is_gits))
+        && is_unfilled(&working_tree(&[path.to_owned()])?)?)
+}
+
+fn is_unfilled(tree: &Tree) -> Result<bool> {
+    let repository = clone_at(&tree.root)?.filter(|it| !it.is_checked_out() && is_only_git(tree, ""));
+    Ok(repository.map(|it| it.find_commit("HEAD")).transpose()?.flatten().is_some())
 }
 
 /// The repository whose top is `folder`, unless it is plain to see that all of it is checked out.

@@ -22,7 +22,7 @@ pub(crate) use age::checkout_age;
 #[cfg(feature = "online")]
 pub(crate) use age::days_since;
 pub(crate) use archive::is_archive;
-pub(crate) use clone::{checked_out_tree, full_tree};
+pub(crate) use clone::{checked_out_tree, full_tree, is_unfilled_clone};
 pub(crate) use diff::Diff;
 pub(crate) use disk::{Tree, is_configuration, working_tree};
 pub(crate) use git::{Fetch, Repository, range, staged};

@@ -14,14 +14,17 @@ pub(super) const NOT_REGULAR: &str = "it is a pipe, socket or device, not a regu
 
 /// Like [`fs::read`], but fails where that would wait or read for ever.
 pub(crate) fn read(file: &Path) -> io::Result<Vec<u8>> {
+    read_at_most(file, MAX_BYTES)
+}
+
+pub(super) fn read_at_most(file: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let metadata = fs::metadata(file)?;
     if !metadata.is_file() && !metadata.is_dir() && !OPEN_STREAMS.iter().any(|stream| file.starts_with(stream)) {
         return Err(io::Error::other(NOT_REGULAR));
     }
     let mut content = Vec::new();
-    if metadata.len() > MAX_BYTES || File::open(file)?.take(MAX_BYTES + 1).read_to_end(&mut content)? as u64 > MAX_BYTES
-    {
-        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20)));
+    if metadata.len() > limit || File::open(file)?.take(limit + 1).read_to_end(&mut content)? as u64 > limit {
+        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20)));
     }
     Ok(content)
 }

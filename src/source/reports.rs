@@ -1,11 +1,9 @@
 //! Finds and reads saved reports, and names each after its file.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs::File;
-use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 
 /// Some 30,000 findings.
 const MAX_REPORT_BYTES: u64 = 64 << 20;
@@ -23,14 +21,7 @@ impl Saved {
             std::fs::read_dir(&self.path).context("the folder cannot be listed")?;
             return Err(anyhow!("the folder holds no .json file"));
         }
-        let mut bytes = Vec::new();
-        let read = File::open(&self.path).and_then(|file| file.take(MAX_REPORT_BYTES + 1).read_to_end(&mut bytes));
-        ensure!(
-            read.context("it cannot be read")? as u64 <= MAX_REPORT_BYTES,
-            "it is larger than the limit of {} MiB",
-            MAX_REPORT_BYTES >> 20
-        );
-        Ok(bytes)
+        super::read::read_at_most(&self.path, MAX_REPORT_BYTES).context("it cannot be read")
     }
 }
 
@@ -54,9 +45,9 @@ fn reports_in(folder: &Path) -> Vec<PathBuf> {
     let report = |entry: Result<ignore::DirEntry, ignore::Error>| match entry {
         Ok(entry) => {
             let path = entry.into_path();
-            // A link to nothing is a lost report. A named pipe would be waited on for ever.
+            // A link to nothing is a lost report.
             let is_json = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
-            (is_json && (path.is_file() || !path.exists())).then_some(path)
+            (is_json && !path.is_dir()).then_some(path)
         }
         Err(ignore::Error::WithPath { path, .. }) => Some(path),
         Err(_) => Some(folder.to_owned()),
