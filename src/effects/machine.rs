@@ -43,15 +43,15 @@ pub(super) struct Call<'a> {
 }
 
 pub(super) struct Machine<'a> {
-    files: &'a dyn Files,
+    pub(super) files: &'a dyn Files,
     is_hook: bool,
-    folders: Vec<String>,
+    pub(super) folders: Vec<String>,
     /// Where `cd` last went, if that was not relative to the project.
     pub(super) current_folder: Option<Value>,
     /// What the code has written, by path.
     disk: HashMap<String, Value>,
     /// The scripts being read, outermost first.
-    open: Vec<Arc<File>>,
+    pub(super) open: Vec<Arc<File>>,
     /// The package scripts being read.
     active: Vec<Span>,
     pub(super) chain: Vec<Step>,
@@ -184,6 +184,9 @@ impl<'a> Machine<'a> {
 
     /// A value is run as code. Gives the code's output.
     pub(super) fn evaluate(&mut self, code: &Value, language: Language, call: &Call<'_>) -> Value {
+        if let Some(path) = code.origin() {
+            self.nested(call.at, |machine| machine.run_own_files(&path, Some(language), call));
+        }
         let (text, holes) = self.as_code(code, language, call.at);
         self.start(&text, language, holes, call.words, call.input)
     }
@@ -272,45 +275,6 @@ impl<'a> Machine<'a> {
         let result = read(self);
         self.chain.pop();
         result
-    }
-
-    /// The file at `path` is run, by an interpreter of `language` or else as itself.
-    /// `call` holds its arguments.
-    pub(super) fn run_file(&mut self, path: &Value, language: Option<Language>, call: &Call<'_>) -> Value {
-        if let Some(written) = self.written(path) {
-            return self.evaluate(&written, language.unwrap_or(Language::Shell), call);
-        }
-        let mut output = Value::unknown();
-        for file in self.find(path) {
-            let own = Language::of(&file);
-            let language = match (language, own) {
-                (Some(Language::JavaScript), Some(Language::TypeScript)) => Language::TypeScript,
-                _ => language.or(own).unwrap_or(Language::Shell),
-            };
-            output =
-                self.through(call.at, "runs", &file, |machine| machine.script(&file, language, call.words, call.input));
-        }
-        output
-    }
-
-    /// The repository's files that `path` may mean. Code finds its folder in a hundred ways, so
-    /// whatever follows the last unknown part is tried from every folder that could be meant.
-    pub(super) fn find(&self, path: &Value) -> Vec<Arc<File>> {
-        let relative = match path.known() {
-            Some(absolute) if absolute.starts_with('/') => return self.files.open(absolute).into_iter().collect(),
-            Some(known) => known.trim_start_matches("~/"),
-            None => path.suffix().trim_start_matches(['/', '\\']),
-        };
-        let relative = relative.replace('\\', "/");
-        let script_folder = self
-            .open
-            .last()
-            .map(|script| paths::ancestors(script.path()).take(if path.known().is_some() { 1 } else { 3 }));
-        let folders = script_folder.into_iter().flatten().chain(self.folders.iter().map(String::as_str));
-        let mut candidates: Vec<_> = folders.filter_map(|folder| paths::join(folder, &relative)).collect();
-        candidates.sort();
-        candidates.dedup();
-        candidates.iter().filter(|_| !relative.is_empty()).filter_map(|path| self.files.open(path)).collect()
     }
 
     pub(super) fn change_folder(&mut self, to: &Value) {

@@ -6,6 +6,7 @@ mod language;
 mod machine;
 mod one_liners;
 mod outside;
+mod own;
 mod places;
 pub(crate) mod programs;
 mod script;
@@ -151,6 +152,11 @@ impl Act {
 /// The repository, as far as the analysis needs it to follow one script into another.
 pub(crate) trait Files {
     fn open(&self, path: &str) -> Option<Arc<File>>;
+
+    /// The paths that `glob` stands for. Only its last name holds stars.
+    fn matching(&self, _glob: &str) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// Code, and the circumstances in which it starts.

@@ -53,7 +53,9 @@ impl Machine<'_> {
             None if has(Source::TranscriptPath) => self.source(Source::Event, at),
             None if place.is_process_environment() => self.source(Source::Environment, at),
             // The file that an event or an argument names is as private as the name, and no safer.
-            None => path.without(|source| !matches!(source, Source::Event | Source::Argument | Source::Credential(_))),
+            None => path
+                .without(|source| !matches!(source, Source::Event | Source::Argument | Source::Credential(_)))
+                .read_from(path),
         }
     }
 

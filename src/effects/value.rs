@@ -9,6 +9,9 @@ use crate::model::host;
 const MAX_PIECES: usize = 200;
 const MAX_BYTES: usize = 1 << 20;
 
+/// Starts the name of a hole that stands for a file's content. No variable's name can.
+const READ_FROM: &str = "<";
+
 /// What a piece takes beside its text.
 const PIECE_BYTES: usize = 64;
 
@@ -54,6 +57,26 @@ impl Value {
     /// Unknown text that was made from `values`.
     pub(super) fn made_from<'a>(values: impl IntoIterator<Item = &'a Self>) -> Self {
         Self::hole("?", values.into_iter().flat_map(Self::taints).cloned())
+    }
+
+    /// This hole, known to be what the file at `path` holds.
+    pub(super) fn read_from(self, path: &Self) -> Self {
+        let somewhere = if path.known().is_some() { "" } else { "?" };
+        match path.suffix() {
+            "" => self,
+            end => Self::hole(format!("{READ_FROM}{somewhere}{end}"), self.taints().cloned()),
+        }
+    }
+
+    /// The path of the file of which this is the whole content.
+    pub(super) fn origin(&self) -> Option<Self> {
+        let mut pieces = self.pieces.iter().filter(|it| !matches!(it, Piece::Text(text) if text.trim().is_empty()));
+        let (Some(Piece::Hole { name, .. }), None) = (pieces.next(), pieces.next()) else { return None };
+        let path = name.strip_prefix(READ_FROM)?;
+        Some(
+            path.strip_prefix('?')
+                .map_or_else(|| Self::text(path), |end| Self::joined([&Self::unknown(), &Self::text(end)], "")),
+        )
     }
 
     /// An argument in which the harness itself expands `${NAME}`.
@@ -244,6 +267,7 @@ impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.pieces.iter().try_for_each(|piece| match piece {
             Piece::Text(text) => f.write_str(text),
+            Piece::Hole { name, .. } if name.starts_with(READ_FROM) => f.write_str("${?}"),
             Piece::Hole { name, .. } => write!(f, "${{{name}}}"),
         })
     }

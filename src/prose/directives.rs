@@ -21,10 +21,11 @@ pub(super) fn import(text: &Text, word: &Word) -> Option<Text> {
     }
     let rest = text[word.range.start..].strip_prefix('@')?;
     let ends = |&(at, letter): &(usize, char)| {
-        "#`*]".contains(letter) || (letter.is_whitespace() && !rest[..at].ends_with('\\'))
+        "#`*]|".contains(letter) || (letter.is_whitespace() && !rest[..at].ends_with('\\'))
     };
     let length = rest.char_indices().take(1024).find(ends).map_or(rest.floor_char_boundary(1024), |(at, _)| at);
     let written = rest[..length].trim_end_matches(['.', ',', ';', ':', ')', '?', '!', '"', '\'']);
+    let written = if text[..word.range.start].ends_with('_') { written.trim_end_matches('_') } else { written };
     let path = text.slice(word.range.start + 1..word.range.start + 1 + written.len());
     let path = if path.contains("\\ ") { Text::derived(path.replace("\\ ", " "), path.span().clone()) } else { path };
     path.starts_with(|first: char| first.is_alphanumeric() || "./~_-".contains(first)).then_some(path)

@@ -121,6 +121,7 @@ impl<'a> Lexer<'a> {
             '<' => self.tag(),
             '>' if self.at + 1 == self.tag_end => (self.at, self.pause) = (self.tag_end, Pause::Sentence),
             '"' | '\'' | '“' | '‘' | '«' | '„' | '「' => self.quotation(next),
+            '@' if self.source[..self.at].ends_with(['_', '|']) && self.name() => {}
             '~' | '.' | '/' | '$' | '@' if self.after_space() && self.name() => {}
             _ if starts_word(next) => self.word(),
             _ => self.punctuation(next),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::run::{Origin, Run};
 use crate::effects::{self, Act, Code, Effect, Files, Language, Launch, Source};
 use crate::finding::Step;
-use crate::model::{Action, Config, Kind, Occasion, Problem, Transport};
+use crate::model::{Action, Config, Kind, Occasion, Problem, Transport, wildcard};
 use crate::prose::Document;
 use crate::source::{Snapshot, Unreadable, paths};
 use crate::syntax::data::Defect;
@@ -41,6 +41,15 @@ pub(super) struct State {
 }
 
 impl Files for Follower<'_> {
+    fn matching(&self, glob: &str) -> Vec<String> {
+        let folder = paths::parent(glob);
+        let real = self.snapshot.resolve(folder, |step| _ = self.state.borrow_mut().consulted.insert(step.to_owned()));
+        let Ok(real) = real else { return Vec::new() };
+        let names = self.snapshot.under(&real).iter().filter_map(|entry| paths::below(&real, &entry.path));
+        let matching = names.filter(|name| !name.contains('/') && wildcard::text(paths::name(glob), name));
+        matching.map(|name| paths::child(folder, name)).collect()
+    }
+
     fn open(&self, path: &str) -> Option<Arc<File>> {
         let State { opened, consulted, problems, current, bytes_run } = &mut *self.state.borrow_mut();
         let mut last = None;

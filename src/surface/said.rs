@@ -16,7 +16,7 @@ const UNNAMED_MODULES: &[&str] = &["index", "__init__", "__main__"];
 const PACKAGE_RUNNERS: &[&str] = &["npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all", "concurrently"];
 
 /// What stands before a module's name on its line.
-const IMPORTING: &[&str] = &["import", "require", "from", "-m ", "./"];
+const IMPORTING: &[&str] = &["import", "require", "from", "./", "node ", "bun ", "tsx ", "python", "-m ", "\"main\""];
 
 /// How far before a word its line is read.
 const REACH: usize = 200;
@@ -45,37 +45,63 @@ impl Said {
         self.names(path) && unknown.all(|folder| self.has(paths::name(folder)))
     }
 
-    pub(super) fn has(&self, word: &str) -> bool {
-        self.code.iter().any(|(file, _)| uses(file.text(), word).next().is_some())
+    /// Whether the name is written. One with spaces or brackets may be written with escapes.
+    pub(super) fn has(&self, name: &str) -> bool {
+        let mut words = name.split(|letter| !is_in_word(letter) && letter != '.' && letter != '-');
+        words.all(|word| word.is_empty() || self.texts().any(|code| uses(code, word).next().is_some()))
     }
 
-    /// Whether the file could be meant, once its folder is: by its name, as `$NAME.sh`, or as a module.
+    /// Whether the file could be meant, once its folder is: by its name, as `$NAME.sh`, by a glob, or as a module.
     pub(super) fn names(&self, path: &str) -> bool {
         let (folder, name) = (paths::parent(path), paths::name(path));
         let (stem, ending) = name.split_at(name.rfind('.').unwrap_or(name.len()));
         let is_module = |language| match UNNAMED_MODULES.contains(&stem) {
-            // `from . import x` does not name the folder.
-            true if self
-                .code
-                .iter()
-                .any(|(file, its)| *its == Some(language) && paths::below(folder, file.path()).is_some()) =>
-            {
-                true
-            }
-            true => self.imports(language, paths::name(folder)),
+            true => self.loads_folder(language, folder),
             false => self.imports(language, stem),
         };
         self.has(name)
             || self.computes(ending) && self.has(stem)
+            || self.globs(folder, ending)
             || language(name).map(family).is_some_and(is_module)
-            || name == "package.json" && PACKAGE_RUNNERS.iter().any(|runner| self.has(runner))
+            || name == "package.json"
+                && (PACKAGE_RUNNERS.iter().any(|runner| self.has(runner))
+                    || self.runs_folder(Language::JavaScript, folder))
+    }
+
+    fn texts(&self) -> impl Iterator<Item = &str> {
+        self.code.iter().map(|(file, _)| file.text())
+    }
+
+    fn globs(&self, folder: &str, ending: &str) -> bool {
+        let inside = format!("{}/", paths::name(folder));
+        let has_star = |rest: &str| {
+            rest.bytes().take_while(|byte| byte.is_ascii_graphic() && *byte != b'/').take(REACH).any(|it| it == b'*')
+        };
+        let globs =
+            |code: &str| memmem::find_iter(code.as_bytes(), &inside).any(|at| has_star(&code[at + inside.len()..]));
+        let is_here = self.folders.contains(folder) && self.texts().any(|code| code.contains(&format!("*{ending}")));
+        is_here || !folder.is_empty() && self.texts().any(globs) || self.has("run-parts")
+    }
+
+    /// `from . import x` does not name the folder.
+    fn loads_folder(&self, language: Language, folder: &str) -> bool {
+        let is_inside =
+            |(file, its): &(Arc<File>, _)| *its == Some(language) && paths::below(folder, file.path()).is_some();
+        self.code.iter().any(is_inside) || self.runs_folder(language, folder)
+    }
+
+    /// Nor does `node .`.
+    fn runs_folder(&self, language: Language, folder: &str) -> bool {
+        let has_dot =
+            |code: &str| code.split_ascii_whitespace().any(|word| matches!(word.trim_matches(['"', '\'']), "." | "./"));
+        self.imports(language, paths::name(folder)) || self.folders.contains(folder) && self.texts().any(has_dot)
     }
 
     fn computes(&self, ending: &str) -> bool {
         let follows_variable = |before: &str| before.trim_end_matches(is_in_word).ends_with(['$', '}']);
         let computes =
             |code: &str| memmem::find_iter(code.as_bytes(), ending).any(|at| follows_variable(line_to(code, at)));
-        !ending.is_empty() && self.code.iter().any(|(file, _)| computes(file.text()))
+        !ending.is_empty() && self.texts().any(computes)
     }
 
     fn imports(&self, language: Language, module: &str) -> bool {

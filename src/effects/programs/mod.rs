@@ -45,6 +45,13 @@ impl Machine<'_> {
         if let Some(output) = packages::run(self, &name, &rest) {
             return output;
         }
+        if let ("run-parts", [.., folder]) = (name.as_str(), arguments) {
+            return self.run_own_files(
+                &Value::joined([folder, &Value::text("*")], "/"),
+                None,
+                &Call { words: &[], ..*call },
+            );
+        }
         if let Some(interpreter) = interpreters::find(&name) {
             return self.run_interpreter(interpreter, &words[1..], &rest);
         }
@@ -105,7 +112,10 @@ impl Machine<'_> {
             Program::Inline(index) if let Some(code) = call.words.get(index) => {
                 self.evaluate(code, language, &from(index + 1 + usize::from(language == Language::Shell)))
             }
-            Program::File(index) => self.run_script(&call.words[index], Some(language), &from(index + 1)),
+            Program::File(index) => {
+                let path = self.entry_point(&call.words[index], language);
+                self.run_script(&path, Some(language), &from(index + 1))
+            }
             Program::Input => {
                 let code = self.read_input(call.input, call.at);
                 code.taints().for_each(|taint| self.evaluates(taint, call.at));

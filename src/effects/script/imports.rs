@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::heap::{Id, Object};
 use super::{Frame, Interpreter, Module, facts};
 use crate::effects::Language;
+use crate::effects::own::JAVASCRIPT_ENDINGS;
 use crate::effects::value::Value;
 use crate::syntax::script::EXPORTS;
 use crate::syntax::{File, Span, Text};
 
-const JAVASCRIPT_ENDINGS: &[&str] = &["", ".js", ".ts", ".mjs", ".cjs", ".mts", ".tsx", "/index.js", "/index.ts"];
 const MAX_MODULE_FOLDERS: usize = 8;
 
 impl Interpreter<'_, '_> {

@@ -42,6 +42,9 @@ impl Shell<'_, '_> {
     }
 
     fn eval(&mut self, code: &Value, input: &Input, at: &Span) -> Value {
+        if let Some(path) = code.origin() {
+            self.source_own_files(&path, input, at);
+        }
         let (code, holes) = self.machine.as_code(code, Language::Shell, at);
         self.scope.fill(holes);
         self.machine.nested(at, |machine| self.scope.read(machine, &code, input))
@@ -52,6 +55,11 @@ impl Shell<'_, '_> {
             let code = self.machine.read_file(path, input, at);
             return self.eval(&code, input, at);
         }
+        self.source_own_files(path, input, at);
+        Value::default()
+    }
+
+    fn source_own_files(&mut self, path: &Value, input: &Input, at: &Span) {
         for file in self.machine.find(path) {
             let read = |machine: &mut crate::effects::machine::Machine<'_>| {
                 self.scope.read(machine, &Text::verbatim(file.whole()), input)
@@ -59,7 +67,6 @@ impl Shell<'_, '_> {
             self.machine
                 .through(at, "sources", &file, |machine| machine.nested(at, |machine| machine.inside(&file, read)));
         }
-        Value::default()
     }
 
     fn read(&mut self, arguments: &[Value], input: &Input, at: &Span) {
