@@ -79,7 +79,9 @@ impl Said {
         };
         let globs =
             |code: &str| memmem::find_iter(code.as_bytes(), &inside).any(|at| has_star(&code[at + inside.len()..]));
-        let is_here = self.folders.contains(folder) && self.texts().any(|code| code.contains(&format!("*{ending}")));
+        let is_here = !ending.is_empty()
+            && self.folders.contains(folder)
+            && self.texts().any(|code| code.contains(&format!("*{ending}")));
         is_here || !folder.is_empty() && self.texts().any(globs) || self.has("run-parts")
     }
 

@@ -56,9 +56,15 @@ impl Unit {
         touched: &Touched<'_>,
     ) -> Option<Self> {
         let (path, role) = key;
-        if role.kind == Kind::Workspace
-            || role.kind == Kind::Bundled && Language::named(paths::extension(path)).is_none()
-        {
+        let extension = paths::extension(path);
+        let leads_nowhere = match role.kind {
+            Kind::Workspace => true,
+            Kind::Bundled => Language::named(extension).is_none(),
+            // Megabytes of sounds lie beside some hooks.
+            Kind::HookScript => touched.search == Search::Quick && !extension.is_empty() && !is_meant_as_text(path),
+            _ => false,
+        };
+        if leads_nowhere {
             return None;
         }
         let config = open(snapshot, key, entrance).ok()?;
