@@ -106,9 +106,15 @@ impl<'a> Plan<'a> {
             |key: &&Key| is_changed(&key.0) || base.entrances.contains_key(key) != head.entrances.contains_key(key);
         let mut wanted: BTreeSet<Key> =
             base.entrances.keys().chain(head.entrances.keys()).filter(is_touched).cloned().collect();
+        // Pages and settings are audited for their own sake, whatever else leads to them.
+        let is_code = |kind| matches!(kind, Kind::Bundled | Kind::HookScript | Kind::Workspace);
+        let own = wanted
+            .iter()
+            .filter(|key| search == Search::Quick && !is_code(key.1.kind) && head.entrances.contains_key(key));
+        let own: HashSet<_> = own.map(|(path, _)| path).collect();
+        let paths: Vec<_> = diff.changed.iter().filter(|path| !own.contains(path)).cloned().collect();
         // A file that consulted no changed path on one side reads the same on the other.
-        let referrers =
-            referrers(&diff.head, &head, &wanted, &Touched { paths: &diff.changed, covers: &is_changed, search });
+        let referrers = referrers(&diff.head, &head, &wanted, &Touched { paths: &paths, covers: &is_changed, search });
         wanted.extend(referrers.keys().cloned());
         base.skipped.clear();
         head.skipped.retain(|(path, _)| is_changed(path));
