@@ -94,6 +94,6 @@ impl<'a> Workshop<'a> {
     }
 
     fn config(&self, finding: &Finding) -> Option<&Config> {
-        self.surface.configs().find(|config| config.file.path() == finding.at.path())
+        self.surface.config_at(finding.at.path())
     }
 }

@@ -29,7 +29,7 @@ pub(crate) use unit::{Loaded, Unit};
 
 #[derive(Default)]
 pub(crate) struct Surface {
-    /// Sorted by path.
+    /// Sorted by path, except that `mcp` puts a user's files after the project's.
     pub(crate) units: Vec<Unit>,
     /// What was found where an agent looks but holds nothing to audit, as (path, reason).
     pub(crate) skipped: Vec<(String, String)>,
@@ -50,8 +50,7 @@ impl Surface {
 
     /// The configuration read from the file at `path`.
     pub(crate) fn config_at(&self, path: &str) -> Option<&Config> {
-        let first = self.units.partition_point(|unit| unit.config.file.path() < path);
-        self.units.get(first).map(|unit| &unit.config).filter(|config| config.file.path() == path)
+        self.configs().find(|config| config.file.path() == path)
     }
 
     /// Puts the parts of one surface together again.

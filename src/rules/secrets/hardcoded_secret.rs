@@ -66,6 +66,15 @@ mod tests {
     use crate::source::Snapshot;
 
     #[test]
+    fn the_fix_suits_the_place_in_whatever_order_the_files_come() {
+        let env = format!(r#"{{"env": {{"DB_PASSWORD": "{}"}}}}"#, secrets::fake("", 24, 1));
+        let files = ["a", "b", "c"].map(|project| (format!("{project}/.claude/settings.json"), env.clone()));
+        let mut surface = Surface::of(&Snapshot::in_memory(files));
+        surface.units.reverse();
+        assert_eq!(check(&surface).iter().filter(|it| it.fix.starts_with("Delete the entry")).count(), 3);
+    }
+
+    #[test]
     fn the_fix_suits_the_place() {
         const SERVER: &str = r#"{"mcpServers": {"a": {"command": "a", "env": {"GH_TOKEN": "<github token>"}}}}"#;
         for (example, advice) in [
