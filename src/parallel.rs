@@ -20,10 +20,13 @@ pub(crate) fn map<I: Send, T: Send>(items: Vec<I>, for_a_thread: usize, work: im
     if rayon::current_thread_index().is_some() {
         return items.into_par_iter().map(work).collect();
     }
-    // Zero leaves the choice to rayon: every core, or `RAYON_NUM_THREADS`.
-    let threads = if thread::available_parallelism().is_ok_and(|cores| useful < cores.get()) { useful } else { 0 };
-    let threads = budget::room_for_threads()
-        .map_or(threads, |room| room.min(useful).min(thread::available_parallelism().map_or(1, usize::from)));
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let threads = match budget::room_for_threads() {
+        Some(room) => room.min(useful).min(cores),
+        None if useful < cores => useful,
+        // Leaves the choice to rayon: every core, or `RAYON_NUM_THREADS`.
+        None => 0,
+    };
     match rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build() {
         Ok(pool) => pool.install(|| items.into_par_iter().with_max_len(1).map(work).collect()),
         Err(_) => items.into_iter().map(work).collect(),

@@ -27,8 +27,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Outcome> {
-        let formats = self.output.output.iter().map(|&(format, _)| format);
-        formats.chain(self.output.format).try_for_each(Overview::check_format)?;
+        self.output.formats().try_for_each(Overview::check_format)?;
         let reports = source::saved_reports(&self.reports).into_iter().map(|saved| {
             let path = saved.path.display().to_string();
             let file = saved.read().map(|bytes| File::decode(&path, &bytes));

@@ -72,7 +72,7 @@ pub(super) struct OutputArgs {
 }
 
 impl OutputArgs {
-    fn formats(&self) -> impl Iterator<Item = Format> {
+    pub(super) fn formats(&self) -> impl Iterator<Item = Format> {
         self.format.into_iter().chain(self.output.iter().map(|&(format, _)| format))
     }
 

@@ -77,7 +77,7 @@ impl Session<'_> {
         targets: &[String],
         take: &mut dyn FnMut(&Proposal<'_>) -> Result<bool>,
     ) -> Result<Left> {
-        let surface = Surface::within(&self.snapshot, targets, true, &self.policy);
+        let surface = Plan::around(&self.snapshot, targets, targets, &self.policy).load();
         let workshop = self.workshop(&surface);
         let (mut paths, mut searched) = (BTreeSet::new(), HashMap::<_, Progress>::new());
         for finding in self.open_findings(&surface).iter().filter(|finding| repair::may_have(finding)) {

@@ -6,14 +6,12 @@ use std::sync::Arc;
 use memchr::memmem;
 
 use crate::effects::Language;
+use crate::effects::programs::packages::{MANAGERS, RUNS_MANY};
 use crate::source::paths;
 use crate::syntax::File;
 
 /// Modules that go by their folder's name.
 const UNNAMED_MODULES: &[&str] = &["index", "__init__", "__main__"];
-
-/// Programs that run the scripts in `package.json`.
-const PACKAGE_RUNNERS: &[&str] = &["npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all", "concurrently"];
 
 /// What stands before a module's name on its line.
 const IMPORTING: &[&str] = &["import", "require", "from", "./", "node ", "bun ", "tsx ", "python", "-m ", "\"main\""];
@@ -64,7 +62,7 @@ impl Said {
             || self.globs(folder, ending)
             || language(name).map(family).is_some_and(is_module)
             || name == "package.json"
-                && (PACKAGE_RUNNERS.iter().any(|runner| self.has(runner))
+                && (MANAGERS.iter().chain(RUNS_MANY).any(|runner| self.has(runner))
                     || self.runs_folder(Language::JavaScript, folder))
     }
 

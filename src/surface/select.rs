@@ -35,13 +35,7 @@ impl Surface {
     /// All that an agent loads from `snapshot`.
     #[cfg(test)]
     pub(crate) fn of(snapshot: &Snapshot) -> Self {
-        Self::within(snapshot, &[String::new()], false, &Arc::default())
-    }
-
-    /// What an agent loads from `targets`, or what loads them. If the user `named` them, each is
-    /// also judged by its shape.
-    pub(crate) fn within(snapshot: &Snapshot, targets: &[String], named: bool, policy: &Arc<Policy>) -> Self {
-        Plan::around(snapshot, targets, if named { targets } else { &[] }, policy).load()
+        Plan::around(snapshot, &[String::new()], &[], &Arc::default()).load()
     }
 
     /// The files in `targets` that declare MCP servers, or that might and cannot be read.

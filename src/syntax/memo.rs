@@ -9,7 +9,7 @@ use super::grammar::{Grammar, Limit};
 /// Shorter code is a command line, which is quick to parse and seldom repeated.
 const SHORTEST: usize = 512;
 
-/// Of code. Its trees are some twenty times as large.
+/// Of code. Its trees are many times as large.
 const MOST_BYTES: usize = 192 << 10;
 
 type Parsed<T> = Result<Rc<T>, Limit>;

@@ -13,13 +13,15 @@ use crate::syntax::data::json::{self, Dialect};
 /// The scripts that installing a package's dependencies runs.
 pub(crate) const INSTALL_SCRIPTS: &[&str] = &["preinstall", "install", "postinstall", "prepare"];
 
+pub(crate) const MANAGERS: &[&str] = &["npm", "pnpm", "yarn", "bun"];
+
 /// Programs whose every operand is the name of a script.
-const RUNS_MANY: &[&str] = &["run-s", "run-p", "npm-run-all", "concurrently"];
+pub(crate) const RUNS_MANY: &[&str] = &["run-s", "run-p", "npm-run-all", "concurrently"];
 
 /// `None` unless the command runs a script that the repository's `package.json` has.
 pub(super) fn run(machine: &mut Machine<'_>, name: &str, call: &Call<'_>) -> Option<Value> {
     const FOLDER: &[&str] = &["--prefix", "--cwd", "--dir", "-C"];
-    if !matches!(name, "npm" | "pnpm" | "yarn" | "bun") && !RUNS_MANY.contains(&name) {
+    if !MANAGERS.contains(&name) && !RUNS_MANY.contains(&name) {
         return None;
     }
     let arguments = Arguments::parse(call.words, &[FOLDER, &["--filter", "-F", "--workspace"]].concat());
